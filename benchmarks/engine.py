@@ -18,6 +18,7 @@ from chaosviewer.dynamics.codegen.tableaux import tableau_for
 from chaosviewer.dynamics.kernels import layout
 from chaosviewer.dynamics.kernels.lanes import rows_of
 
+LANES = tuple(range(layout.LANES))
 LORENZ = cv.load_system("lorenz")
 wall_time = partial(best_time, clock=time.perf_counter)
 
@@ -66,7 +67,7 @@ def scaling() -> None:
 
 @numba.njit(fastmath=True)
 def multiply_and_add(memory: Floats, rounds: int) -> None:
-    rows: Any = rows_of(memory)
+    rows: Any = rows_of(memory, LANES)
     a, b, c, x = rows[0], rows[1], rows[2], rows[3]
     for _ in range(rounds):
         a, b, c = a * x + x, b * x + x, c * x + x

@@ -21,9 +21,13 @@ Gate = Callable[[Floats, Floats], bool]
 
 
 def ours(system: cv.System, values: Floats, **options: Any) -> Floats:
-    exponents = cv.sweep(
-        system, {next(iter(system.parameters)): values}, DURATION, TRANSIENT, workers=1, **options
-    ).exponents
+    name = next(iter(system.parameters))
+    if len(values) == 1:
+        exponents = cv.lyapunov_spectrum(
+            system.with_values({name: values[0]}), DURATION, TRANSIENT, **options
+        ).exponents
+    else:
+        exponents = cv.sweep(system, {name: values}, DURATION, TRANSIENT, workers=1, **options).exponents
     return exponents[exponents != 0].reshape(len(values), -1)  # without the zero of a forcing's phase
 
 

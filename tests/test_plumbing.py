@@ -49,7 +49,7 @@ import chaosviewer as cv
 from chaosviewer.dynamics.codegen.routine import routine_for
 
 systems = [cv.parse_system(f'[equations]\\nx = "-{rate}*x"\\n[initial]\\nx = 1') for rate in sys.argv[1:]]
-hits = [routine_for(system.model).function.cache_hits for system in systems]
+hits = [routine_for(system.model, is_alone=True).function.cache_hits for system in systems]
 print(*hits, *(round(cv.lyapunov_spectrum(system).exponents[0]) for system in systems))
 """
 

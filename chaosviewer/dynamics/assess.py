@@ -30,6 +30,8 @@ _SUM_TOLERANCE = 0.005
 _WORST_FIXED_ERROR = 0.05
 _FEWEST_CYCLES = 10
 _FINE_TOLERANCE = 5e-6
+_WORST_BIAS = 5  # times the usual one
+_WANDER = 0.01  # of the largest exponent
 # Without damping nothing heals the integration error, and the energy drifts.
 _CONSERVATIVE_TOLERANCE = 1e-8
 _BLOW_UP = math.log(1e6)
@@ -41,6 +43,7 @@ class Assessment(NamedTuple):
     exponents: Floats
     errors: Floats
     is_zero: Booleans
+    has_loose_zero: Booleans  # one that is zero only because its scatter is large
     findings: Findings
     needed_tolerance: Floats  # even though the checks passed
 
@@ -69,9 +72,12 @@ def assess(runs: Runs, estimate: Estimate, precision: float) -> Assessment:
     is_lost = (runs.outcomes[:, layout.STATUS] != layout.FINISHED) | (estimate.steady_growth > _BLOW_UP)
     is_conservative = (np.abs(volume_change) < 5) & ~estimate.is_at_rest
     is_rough = (~signs.is_zero & (exponents.step_errors > precision * np.abs(exponents.values))).any(axis=1)
+    is_rough |= _may_be_artefact(runs, estimate, exponents, findings)
     needed = np.select([is_lost, is_conservative, is_rough], [np.inf, _CONSERVATIVE_TOLERANCE, _FINE_TOLERANCE], np.inf)
     values, errors = (np.where(is_lost[:, None], np.nan, part) for part in (exponents.values, errors))
-    return Assessment(values, errors, signs.is_zero & ~is_lost[:, None], findings, needed)
+    is_zero = signs.is_zero & ~is_lost[:, None]
+    is_loose = np.abs(values) + _ERRORS * errors > (CHAOS / estimate.span + 2 * _ERRORS * exponents.bias)[:, None]
+    return Assessment(values, errors, is_zero, (is_zero & is_loose).any(axis=1), findings, needed)
 
 
 def _signs(runs: Runs, estimate: Estimate, exponents: Exponents, keeps_volume: Booleans) -> _Signs:
@@ -126,6 +132,20 @@ def _findings(runs: Runs, estimate: Estimate, exponents: Exponents, signs: _Sign
     for applies, finding in reversed(rules):
         findings[applies] = finding
     return findings
+
+
+def _may_be_artefact(runs: Runs, estimate: Estimate, exponents: Exponents, findings: Findings) -> Booleans:
+    """Where the integration error could itself be the growth.
+
+    It can drive a sensitive cycle into false chaos. The exponent along the motion, which should be 0, then wanders.
+    """
+    is_faint = (findings == Finding.UNCLEAR) & (_WORST_BIAS * exponents.bias * estimate.span > SHEAR)
+    if not _is_autonomous_flow(runs):
+        return is_faint
+    wander = np.hypot(exponents.values, exponents.scatter).min(axis=1)
+    return is_faint | (findings == Finding.CHAOTIC) & (
+        wander > np.maximum(CHAOS / estimate.span, _WANDER * exponents.values[:, 0])
+    )
 
 
 def _is_autonomous_flow(runs: Runs) -> bool:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from chaosviewer.arrays import Floats
-from chaosviewer.dynamics.codegen.routine import routine_for
+from chaosviewer.dynamics.codegen.routine import has_quick_step, routine_for
 from chaosviewer.dynamics.codegen.tableaux import tableau_for
 from chaosviewer.dynamics.kernels import layout
 from chaosviewer.dynamics.kernels.driver import integrate
@@ -18,6 +18,7 @@ NO_LIMIT = 1e300
 MAX_STEPS = 100_000_000
 FINEST_QUICK_TOLERANCE = 3e-6
 _MOST_PACKS_IN_A_PIECE = 8
+_FEW_RUNS = 2
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,12 @@ def new_plans(values: Floats, *, tolerance: Floats | float, max_step: Floats | f
 def carry_out(runs: Runs, stop: Stop) -> Runs:
     """Fill in the outcomes and the records. The GIL is free meanwhile."""
     model, job = runs.system.model, runs.job
-    routine, tableau = routine_for(model), tableau_for(model)
-    is_quick = job.is_coarse and routine.has_quick_step and job.tangents == len(model.state)
+    is_quick = job.is_coarse and has_quick_step(model) and job.tangents == len(model.state)
+    # A few runs are faster one after another than in a pack, and give the same bits.
+    is_alone = not is_quick and len(runs.plans) <= _FEW_RUNS
+    routine, tableau = routine_for(model, is_alone), tableau_for(model)
     settings = Settings(
+        lanes=tuple(range(1 if is_alone else layout.LANES)),
         routine=routine.function.address,
         step_job=layout.QUICK_STEP if is_quick else layout.STEP,
         variables=len(model.state),
@@ -104,6 +108,7 @@ def carry_out(runs: Runs, stop: Stop) -> Runs:
         section=job.section,
         section_variable=job.section_variable,
         stop_when_marked=job.stop_when_marked,
+        steering=tableau.steering,
     )
     memory = aligned_rows(rows_needed(settings, len(model.surfaces)))
     plans = runs.plans.copy()
@@ -122,9 +127,9 @@ def pieces_of(count: int, workers: int | None) -> list[slice]:
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
-def warm_up(system: System) -> None:
-    """Compile the system and, once for each installation, the integrator."""
-    carry_out(Runs(system, Job(), new_plans(np.zeros((0, len(system.values))), tolerance=1.0)), Stop())
+def compile_for_packs(system: System, stop: Stop) -> None:
+    """Carry out a pack of runs that last no time."""
+    carry_out(Runs(system, Job(), new_plans(np.zeros((layout.LANES, len(system.values))), tolerance=1.0)), stop)
 
 
 def aligned_rows(count: int) -> Floats:

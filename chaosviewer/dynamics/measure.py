@@ -9,10 +9,10 @@ import numpy as np
 
 from chaosviewer.arrays import Booleans, Floats
 from chaosviewer.dynamics.assess import Findings, assess
-from chaosviewer.dynamics.engine import FINEST_QUICK_TOLERANCE, Runs, carry_out, pieces_of
+from chaosviewer.dynamics.closure import confirm
+from chaosviewer.dynamics.engine import Runs, carry_out, pieces_of
 from chaosviewer.dynamics.estimate import averages, estimate
 from chaosviewer.dynamics.kernels import layout
-from chaosviewer.dynamics.periods import damping_forbids_tori, orbits_close
 from chaosviewer.dynamics.planning import Request, first_tolerance, plan_runs, skip_ahead
 from chaosviewer.dynamics.points import FINEST_TOLERANCE, check_size
 from chaosviewer.dynamics.regime import Finding
@@ -22,8 +22,16 @@ from chaosviewer.work import Progress, Stop, map_pieces
 _TIGHTENING = 1 / 20
 _STRETCH, _LONGEST_STRETCH = 4, 16
 
-_NEEDS_ACCURACY = (Finding.SUM_MISMATCH, Finding.NO_ZERO, Finding.IMPRECISE, Finding.SETTLING)
-_NEEDS_TIME = (Finding.NO_ZERO, Finding.GROWING, Finding.DECAYING, Finding.SETTLING, Finding.TOO_SHORT, Finding.UNCLEAR)
+_NEEDS_ACCURACY = (Finding.SUM_MISMATCH, Finding.NO_ZERO, Finding.IMPRECISE, Finding.SETTLING, Finding.LOOSE_ZERO)
+_NEEDS_TIME = (
+    Finding.NO_ZERO,
+    Finding.GROWING,
+    Finding.DECAYING,
+    Finding.SETTLING,
+    Finding.TOO_SHORT,
+    Finding.UNCLEAR,
+    Finding.LOOSE_ZERO,
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ def measure(
     work = partial(_measure_piece, system, request, on_start)
     while len(pending):
         # The two kinds take different steps, and a run's result must not depend on its neighbours.
-        is_coarse = tolerances[pending] >= FINEST_QUICK_TOLERANCE
+        is_coarse = tolerances[pending] >= first_tolerance(request)
         kinds = pending[is_coarse], pending[~is_coarse]
         pieces = [lines[piece] for lines in kinds for piece in pieces_of(len(lines), workers)]
         inputs = ((values[lines], tolerances[lines], stretches[lines]) for lines in pieces)
@@ -118,15 +126,9 @@ def _measure_piece(
         on_start(runs)
     history = carry_out(runs, stop).records.history
     estimated = estimate(history)
-    exponents, errors, is_zero, findings, needed_tolerances = assess(runs, estimated, request.precision)
-    if (is_torus := findings == Finding.TORUS).any():
-        findings[is_torus] = np.where(orbits_close(runs, is_torus, stop), Finding.CLOSED_ORBIT, Finding.TORUS)  # type: ignore[call-overload]
-        if damping_forbids_tori(system.model):  # so this is the end of a cascade: a long period, or faint chaos
-            findings[(findings == Finding.TORUS) & (estimated.divergence * estimated.span < -1)] = Finding.UNCLEAR
-    # One stop in a whole run makes the exponents -inf, whatever the motion does the rest of the time.
-    is_erased = (findings == Finding.STABLE_CYCLE) & (is_zero | (exponents == -np.inf)).all(axis=1) & ~is_zero[:, -1]
-    if is_erased.any():
-        findings[np.flatnonzero(is_erased)[~orbits_close(runs, is_erased, stop, if_cut_short=True)]] = Finding.ERASED
+    assessment = assess(runs, estimated, request.precision)
+    confirm(runs, estimated, assessment, stop)
+    exponents, errors, is_zero = assessment.exponents, assessment.errors, assessment.is_zero
     if system.is_forced and not system.model.is_map:
         zero = np.where(np.isnan(exponents[:, :1]), np.nan, 0.0)
         order = np.argsort(-np.hstack([zero, exponents]), axis=1, kind="stable")
@@ -137,8 +139,8 @@ def _measure_piece(
         exponents=exponents[:, leading],
         errors=errors[:, leading],
         is_zero=is_zero[:, leading],
-        findings=findings,
-        needed_tolerances=needed_tolerances,
+        findings=assessment.findings,
+        needed_tolerances=assessment.needed_tolerance,
         transients=runs.plans[:, layout.TRANSIENT],
         end_times=runs.outcomes[:, layout.TIME],
         history=_running_exponents(history, estimated.first_entry, estimated.exponents)

@@ -1,18 +1,10 @@
 """Whether the points of a section repeat."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from chaosviewer.arrays import Booleans, Floats, Integers
-from chaosviewer.dynamics.codegen.program import with_divergence
-from chaosviewer.dynamics.engine import Job, Runs, carry_out
+from chaosviewer.arrays import Floats, Integers
+from chaosviewer.dynamics.engine import Runs
 from chaosviewer.dynamics.kernels import layout
-from chaosviewer.dynamics.marking import forcing_periods, with_section
-from chaosviewer.dynamics.sections import Section, SectionKind
-from chaosviewer.systems.expressions import dependents, ordered
-from chaosviewer.systems.model import Model
-from chaosviewer.work import Stop
 
 LONGEST_PERIOD = 64
 _CLOSE = 3e-4  # of a variable's swing
@@ -26,9 +18,13 @@ def find_periods(points: Floats, swings: Floats) -> Integers:
     periods, close = np.zeros(len(points), np.int64), _CLOSE * swings[:, None]
     newest = points[np.arange(len(points)), counts - 1, None]
     returns = np.asarray((np.abs(points - newest) <= close).all(axis=2))
-    for period in range(1, min(LONGEST_PERIOD, points.shape[1] // 2) + 1):
-        (lines,) = np.nonzero((periods == 0) & (counts >= 2 * period))
-        lines = lines[returns[lines, counts[lines] - 1 - period]]
+    tried = np.arange(1, min(LONGEST_PERIOD, points.shape[1] // 2) + 1)
+    earlier = np.maximum(counts[:, None] - 1 - tried, 0)
+    may_repeat = np.take_along_axis(returns, earlier, axis=1) & (counts[:, None] >= 2 * tried)
+    for period in tried[may_repeat.any(axis=0)]:
+        lines = np.flatnonzero(may_repeat[:, period - 1] & (periods == 0))
+        if not len(lines):
+            continue
         # Against the first repeat, not the last one, so that a slow drift adds up.
         first_repeat = points[lines][:, np.arange(points.shape[1]) % period]
         periods[lines[~(np.abs(points[lines] - first_repeat) > close[lines]).any(axis=(1, 2))]] = period
@@ -47,41 +43,3 @@ def swings(runs: Runs) -> Floats:
     highest, lowest = np.fmax.reduce(samples, axis=1), np.fmin.reduce(samples, axis=1)
     # A variable that has died away is noise, and must not hide the others' period.
     return np.asarray(highest - lowest + 1e-6 * (highest - lowest).max(axis=1, keepdims=True) + 1e-9 * np.abs(highest))
-
-
-@lru_cache(maxsize=128)
-def damping_forbids_tori(model: Model) -> bool:
-    """In three dimensions a torus encloses a volume, which a constant divergence would shrink. Angles escape that."""
-    if not (model.is_smooth_flow and model.forcing_repeats and len(model.state) + len(model.frequencies) <= 3):
-        return False
-    divergence = with_divergence(model, model.field)[-1]
-    is_constant = all(node in model.parameters for node in ordered([divergence]) if node.op == "symbol")
-    return is_constant and not any(node.op in ("sin", "cos") for node in dependents(model.field, model.state))
-
-
-def orbits_close(finished: Runs, chosen: Booleans, stop: Stop, *, if_cut_short: bool = False) -> Booleans:
-    """Run the chosen lines on, where exponents cannot tell: a conserved quantity gives a zero, and sticking -inf."""
-    system, outcomes, plans = finished.system, finished.outcomes[chosen], finished.sequels()[chosen]
-    now, count = outcomes[:, layout.TIME], 3 * LONGEST_PERIOD
-    if system.model.is_map:
-        plans[:, layout.END], plans[:, layout.SAMPLE_INTERVAL] = now + count, 1
-        runs = carry_out(Runs(system, Job(samples=count), plans), stop)
-        return find_periods(runs.records.samples[:, :, :-1], swings(runs)) > 0
-    span = count * finished.elapsed[chosen] / np.maximum(outcomes[:, layout.CYCLES], 1)
-    plans[:, layout.TOLERANCE] = 3e-8
-
-    def repeats(plans: Floats, kind: SectionKind, span: Floats) -> Booleans:
-        plans[:, layout.END] = plans[:, layout.TRANSIENT] + span
-        job = with_section(Job(marks=count, samples=sample_swing(plans, span)), system, Section(kind), plans)
-        runs = carry_out(Runs(system, job, plans), stop)
-        found = find_periods(runs.records.marks[:, :, :-1], swings(runs)) > 0
-        return np.where(runs.outcomes[:, layout.STATUS] == layout.FINISHED, found, if_cut_short)
-
-    closes = repeats(plans, SectionKind.PEAKS, span)
-    if system.impacts and system.model.frequencies:  # chatter can put more peaks into one period than are looked at
-        periods = forcing_periods(system, plans[:, layout.PLAN_ROWS :])
-        if (again := ~closes & np.isfinite(periods)).any():
-            later = plans[again]
-            later[:, layout.TRANSIENT] += LONGEST_PERIOD * periods[again]
-            closes[again] = repeats(later, SectionKind.STROBE, count * periods[again])
-    return closes

@@ -37,6 +37,7 @@ class Request:
     qr_interval: float | None = None
     tolerance: float | None = None
     precision: float = 0.2
+    may_be_coarse: bool = True
     keeps_history: bool = False
     samples: int = 0
     samples_per_cycle: float = 25
@@ -89,8 +90,8 @@ def plan_runs(
     # Periodic and quasi-periodic flows differ only in the second exponent.
     fewest = 1 if model.is_map or model.is_forced else 2
     tangents = min(max(int(request.count or len(model.state)), fewest), len(model.state))
-    is_coarse = tolerances.min() >= FINEST_QUICK_TOLERANCE and not request.step
-    job = Job(tangents=tangents, is_coarse=is_coarse, history=ENTRIES, samples=request.samples)
+    is_coarse = request.may_be_coarse and tolerances.min() >= max(first_tolerance(request), FINEST_QUICK_TOLERANCE)
+    job = Job(tangents=tangents, is_coarse=is_coarse and not request.step, history=ENTRIES, samples=request.samples)
     if model.is_map:
         if request.step or request.qr_interval:
             raise ChaosViewerError("A map takes no step and no qr_interval.")

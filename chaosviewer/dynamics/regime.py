@@ -32,6 +32,7 @@ class Finding(Enum):
     SETTLING = Regime.UNDECIDED, "The motion was chaotic but has just calmed down. A longer run would tell."
     TOO_SHORT = Regime.UNDECIDED, "The run covers too few cycles to tell. Give a longer duration."
     UNCLEAR = Regime.UNDECIDED, "The largest exponent is neither clearly positive nor clearly zero. Give it longer."
+    LOOSE_ZERO = Regime.UNDECIDED, "Too much scatter to tell a faintly stable cycle from a torus. Give it longer."
     FOLLOWS_FORCING = Regime.UNDECIDED, "Not chaotic: the motion is stable, but follows a forcing that never repeats."
     ERASED = (
         Regime.UNDECIDED,

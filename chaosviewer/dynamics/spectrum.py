@@ -60,7 +60,16 @@ def lyapunov_spectrum(
     `count` keeps only the leading exponents. `step`, `qr_interval` and `tolerance` are chosen unless given.
     """
     request = Request(
-        cycles, duration, transient, count, step, qr_interval, tolerance, precision=0.002, keeps_history=True
+        cycles,
+        duration,
+        transient,
+        count,
+        step,
+        qr_interval,
+        tolerance,
+        precision=0.002,
+        may_be_coarse=False,
+        keeps_history=True,
     )
     started: list[Runs] = []
     with _reporting(started, progress):

@@ -20,6 +20,7 @@ class Exponents(NamedTuple):
     errors: Floats
     scatter: Floats
     step_errors: Floats
+    bias: Floats  # what the tolerance usually does to an exponent
     tolerance: Floats  # asked for or, with a fixed step, reached
     has_sum: Booleans  # all the exponents of a flow are here, and finite
     mismatch: Floats  # between that sum and the mean divergence
@@ -45,4 +46,4 @@ def with_errors(runs: Runs, estimate: Estimate) -> Exponents:
 
     errors = np.sqrt(scatter**2 + step_errors**2 + share_of_mismatch**2 + bias[:, None] ** 2)
     errors = np.where(values == -np.inf, 0.0, errors)
-    return Exponents(values, errors, scatter, step_errors, tolerance, has_sum, mismatch)
+    return Exponents(values, errors, scatter, step_errors, bias, tolerance, has_sum, mismatch)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.integrate import solve_ivp
 
 import chaosviewer as cv
 from chaosviewer.dynamics.codegen.tableaux import CASH_KARP, DORMAND_PRINCE
@@ -78,6 +79,42 @@ def test_a_point_gives_the_same_bits_whatever_runs_beside_it(key):
     together = cv.sweep(system, {name: values}, cycles=200, workers=2)
     apart = cv.sweep(system, {name: values[::-9]}, cycles=200, workers=1)
     np.testing.assert_array_equal(together.exponents[::-9], apart.exponents)
+
+
+@pytest.mark.parametrize("key", cv.catalogue())
+def test_a_run_alone_gives_the_bits_that_it_gives_in_a_pack(key):
+    system = cv.load_system(key)
+    name = next(iter(system.parameters))
+    values = np.linspace(*system.range_of(name), 5)
+    together = cv.sweep(system, {name: values}, cycles=50, tolerance=1e-6)
+    for line in (1, 3):
+        alone = cv.sweep(system, {name: values[[line]]}, cycles=50, tolerance=1e-6)
+        np.testing.assert_array_equal(alone.exponents[0], together.exponents[line])
+
+
+@pytest.mark.parametrize("count", [2, 8, 9, 11])
+def test_a_run_alone_takes_any_number_of_tangents(count):
+    rates = np.linspace(0.1, 1.1, 11)
+    chain = {f"x{i}": f"-{rate}*x{i} + 0.1*x{max(i - 1, 0)}*{min(i, 1)}" for i, rate in enumerate(rates)}
+    spectrum = cv.lyapunov_spectrum(flow(chain, dict.fromkeys(chain, 1)), 500, 500, count=count)
+    assert spectrum.exponents == pytest.approx(-rates[:count], abs=1e-3)
+
+
+def test_a_sensitive_cycle_is_not_driven_into_chaos():
+    """scipy's own integrator, at a fine tolerance, finds that the peaks repeat in this window of the network."""
+    weights = np.linspace(1.786, 1.79, 9)
+    for w in weights[::4]:
+        coupling = np.array([[2, -1.2, 0], [w, 1.71, 1.15], [-4.75, 0, 1.1]])
+
+        def field(_, state, coupling=coupling):
+            return coupling @ np.tanh(state) - state
+
+        def turn(time, state):
+            return field(time, state)[0]
+
+        turns = solve_ivp(field, (0, 3000), [0.1] * 3, "DOP853", events=turn, rtol=1e-9, atol=1e-11).y_events[0]
+        assert np.abs(turns[-100:-1] - turns[-1]).max(axis=1).min() < 1e-4
+    assert set(cv.sweep(cv.load_system("hopfield"), {"w": weights}).regimes) == {"periodic"}
 
 
 def test_a_grid_has_an_axis_for_each_name():

@@ -1,5 +1,6 @@
 """What a routine computes, and the names of the rows that it reads and writes."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -26,15 +27,21 @@ class Program:
 
 
 def scheduled(roots: Iterable[Expr]) -> list[Expr]:
-    """Each node as late as its users allow. Independent chains then interleave, and few values wait in registers."""
+    """Each shared node as late as its users allow, and each of the others just before its one user.
+
+    The stages of independent chains then alternate, and few values wait in registers.
+    """
+    roots = list(roots)
     nodes = ordered(roots)
     if len(nodes) > _MOST_SCHEDULED:
         return nodes
+    uses = Counter(arg for node in nodes for arg in node.args) + Counter(2 * roots)
+    shared = dict.fromkeys(node for node in nodes if uses[node] > 1 and node.args)
     lead = dict.fromkeys(nodes, 0)
     for node in reversed(nodes):
         for arg in node.args:
-            lead[arg] = max(lead[arg], lead[node] + 1)
-    return sorted(nodes, key=lambda node: -lead[node])
+            lead[arg] = max(lead[arg], lead[node] + (arg in shared))
+    return ordered([*sorted(shared, key=lambda node: -lead[node]), *roots])
 
 
 def is_per_tangent(node: Expr) -> bool:

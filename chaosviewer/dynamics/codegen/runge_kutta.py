@@ -38,6 +38,7 @@ from chaosviewer.systems.expressions import (
 from chaosviewer.systems.model import TIME, Model
 
 _WEIGHT_OF_MISSES = 0.1
+_ROUNDING = 1e-8  # at most, even in a very steep part
 _WEIGHT_OF_CHANGE = 1e-2
 _BOUNDED = ("tanh", "atan")
 
@@ -68,15 +69,15 @@ def quick_step(model: Model, tableau: Tableau, field: Sequence[Expr], watched: M
     size, zeros = len(model.state), [ZERO] * len(model.state)
     jacobian = [[partial(component, variable) for variable in model.state] for component in field]
     stages = [[list(map(_single, substitute(row, place))) for row in jacobian] for place in places]
-    changes, errors = [], []
+    changes, errors, h = [], [], _single(STEP_SIZE)
     for axis in range(size):
         start = [ONE if index == axis else ZERO for index in range(size)]
         slopes: list[list[Expr]] = []
         for weights, rows in zip(tableau.stages, stages, strict=True):
-            here = _advanced(start, weights, slopes)
+            here = _advanced(start, weights, slopes, h)
             slopes.append([dot(row, here) for row in rows])
-        changes.append([apply("double", part) for part in _advanced(zeros, tableau.weights, slopes)])
-        errors.append([apply("double", part) for part in _advanced(zeros, tableau.errors, slopes)])
+        changes.append([apply("double", part) for part in _advanced(zeros, tableau.weights, slopes, h)])
+        errors.append([apply("double", part) for part in _advanced(zeros, tableau.errors, slopes, h)])
     for column in range(size):
         vector = in_column(column, tangent(model))
         change, error = ([dot(row, vector) for row in zip(*matrix, strict=True)] for matrix in (changes, errors))
@@ -90,6 +91,10 @@ def quick_step(model: Model, tableau: Tableau, field: Sequence[Expr], watched: M
 def _single(value: Expr) -> Expr:
     if value.op == "neg":  # so that x and -x share a conversion
         return -_single(value.args[0])
+    if value.op in ("sin", "cos"):
+        return apply(f"single_{value.op}", *value.args)
+    if value.op == "mul" and any(arg.op in ("sin", "cos") for arg in value.args):
+        return _single(value.args[0]) * _single(value.args[1])
     return value if value.op == "const" else apply("single", value)
 
 
@@ -97,13 +102,21 @@ def _relative_error(errors: Sequence[Expr], squared_length: Expr) -> Expr:
     return dot(errors, errors) * (1 / (squared_length + 1e-280))
 
 
-def _advanced(values: Sequence[Expr], weights: Sequence[float], slopes: Sequence[Sequence[Expr]]) -> list[Expr]:
+def _advanced(
+    values: Sequence[Expr], weights: Sequence[float], slopes: Sequence[Sequence[Expr]], h: Expr = STEP_SIZE
+) -> list[Expr]:
     if not weights:
         return list(values)
     # With the first weight taken out, every term costs one fused multiply-add by a constant.
-    ratios = [constant(weight / weights[0]) for weight in weights]
-    sums = (dot(ratios, [slope[index] for slope in slopes]) for index in range(len(values)))
-    return [value + weights[0] * STEP_SIZE * total for value, total in zip(values, sums, strict=True)]
+    ratios = [constant(weight / weights[0]) for weight in weights[:-1]]
+
+    def advanced(value: Expr, terms: Sequence[Expr]) -> Expr:
+        if len(set(terms)) == 1:
+            return value + math.fsum(weights) * h * terms[0]
+        # The newest slope is ready last, so it waits for only one operation.
+        return value + weights[0] * h * dot(ratios, terms[:-1]) + weights[-1] * h * terms[-1]
+
+    return list(map(advanced, values, zip(*slopes, strict=True)))
 
 
 def _state_step(model: Model, tableau: Tableau, field: Sequence[Expr], watched: Mapping[Expr, Expr]) -> _Step:
@@ -129,8 +142,13 @@ def _state_step(model: Model, tableau: Tableau, field: Sequence[Expr], watched: 
     once |= {symbol("error", index): error for index, error in enumerate(errors)}
     sizes = [ONE if part.op in _BOUNDED else whole for part, whole in zip(steep, term_sizes(steep), strict=True)]
     real, later_sizes = (substitute(each, at(1, end)) for each in (steep, sizes))
-    scales = (tableau.slack * _WEIGHT_OF_MISSES / (a + b + 1e-140) for a, b in zip(sizes, later_sizes, strict=True))
-    missed = [(one - other) * scale for one, other, scale in zip(real, end[size + 1 :], scales, strict=True)]
+    scales = (1 / (a + b + 1e-140) for a, b in zip(sizes, later_sizes, strict=True))
+    shares = (abs(one - other) * scale for one, other, scale in zip(real, end[size + 1 :], scales, strict=True))
+    # Unlike the other errors, a miss is that of the solution which is kept. So it weighs more, unless it is rounding.
+    missed = [
+        apply("max", tableau.slack * _WEIGHT_OF_MISSES * share, tableau.strictness * (share - _ROUNDING))
+        for share in shares
+    ]
     if missed:
         once[symbol("error", size)] = dot(missed, missed)
     once |= assign(list(watched), substitute(list(watched.values()), at(1, end)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from chaosviewer.dynamics.kernels.pack import Steering
 from chaosviewer.systems.expressions import ordered
 from chaosviewer.systems.model import Model
 
@@ -14,6 +15,7 @@ _SMALL_FIELD = 400
 class Tableau(NamedTuple):
     """`errors` weighs the stages into the error of a cruder solution, which is kept below `slack` times the tolerance.
 
+    An error that is known, not estimated, counts `strictness` times.
     A step then misstates the log growth by about `bias` tolerances, as seen in the zero exponents of flows.
     The tangents stay well conditioned for `steps_per_tick` steps.
     """
@@ -22,8 +24,10 @@ class Tableau(NamedTuple):
     weights: Sequence[float]
     errors: Sequence[float]
     slack: float
+    strictness: float
     bias: float
     steps_per_tick: int
+    steering: Steering
 
 
 @lru_cache(maxsize=128)
@@ -47,8 +51,10 @@ CASH_KARP = Tableau(
     weights=(37 / 378, 0, 250 / 621, 125 / 594, 0, 512 / 1771),
     errors=(-277 / 64512, 0, 6925 / 370944, -6925 / 202752, -277 / 14336, 277 / 7084),
     slack=1.0,
+    strictness=0.0,
     bias=0.3,
     steps_per_tick=12,
+    steering=Steering(pull=0.4, damping=0.0, patience=0.35),  # contacts come without warning
 )
 
 # Orders 8 and 5: the method of Dormand and Prince known as DOP853.
@@ -78,7 +84,9 @@ DORMAND_PRINCE = Tableau(
     errors=(
          0.01312004499419488, 0, 0, 0, 0, -1.2251564463762044, -0.4957589496572502, 1.6643771824549864,
          -0.35032884874997366, 0.3341791187130175, 0.08192320648511571, -0.022355307863886294),
-    slack=16.0,
+    slack=24.0,
+    strictness=400.0,
     bias=0.9,
     steps_per_tick=8,
+    steering=Steering(pull=0.1, damping=0.7, patience=0.6),
 )  # fmt: skip

@@ -32,8 +32,8 @@ def survey(pack: Pack, h: Lanes, accurate: Mask) -> tuple[Lanes, Lanes, Lanes, L
     the surface that the step lands on, or -1;
     the sliver of time that then remains to the surface, of either sign.
     """
-    roughness, fraction = every_lane(0.0), every_lane(1.0)
-    fired, sliver = every_lane(_NO_SURFACE), every_lane(0.0)
+    roughness, fraction = every_lane(h, 0.0), every_lane(h, 1.0)
+    fired, sliver = every_lane(h, _NO_SURFACE), every_lane(h, 0.0)
     for index in range(pack.surface_count):
         surface = surface_rows(pack, index)
         peak = _update_peaks(surface, accurate)

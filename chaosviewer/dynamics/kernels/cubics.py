@@ -34,7 +34,7 @@ def descent_to_zero(cubic: Cubic, end: Lanes) -> Lanes:
 
     Bisection, then a parabola through the last bracket, which stays exact for the tiniest bounce.
     """
-    low, width = every_lane(0.0), end
+    low, width = every_lane(end, 0.0), end
     for _ in range(_BISECTIONS):
         width = 0.5 * width
         low = where(value_at(cubic, low + width) > 0.0, low + width, low)

@@ -10,8 +10,17 @@ from numpy.typing import NDArray
 from chaosviewer.arrays import Floats, Integers
 from chaosviewer.dynamics.kernels import events, layout, recording, stepping, ticks
 from chaosviewer.dynamics.kernels.crossings import survey
-from chaosviewer.dynamics.kernels.lanes import bits, every_lane, lanes_in, maximum, minimum, own_aligned_frame, where
-from chaosviewer.dynamics.kernels.layout import END, LANES, PLAN_ROWS, STEPS, TIME, TOLERANCE, TRANSIENT, WORST_ERROR
+from chaosviewer.dynamics.kernels.lanes import (
+    bits,
+    every_lane,
+    lanes_in,
+    maximum,
+    minimum,
+    own_aligned_frame,
+    where,
+    width_of,
+)
+from chaosviewer.dynamics.kernels.layout import END, PLAN_ROWS, STEPS, TIME, TOLERANCE, TRANSIENT, WORST_ERROR
 from chaosviewer.dynamics.kernels.orthonormal import orthonormalize
 from chaosviewer.dynamics.kernels.pack import (
     CUT_STEP,
@@ -54,8 +63,8 @@ def integrate(
 ) -> None:
     """Carry out each line of `plans`, a pack at a time. The first time in `outcomes` shows the progress."""
     own_aligned_frame()
-    for first in range(0, len(plans), LANES):
-        pack = lay_out(memory, settings, surfaces, (1 << LANES) - 1)
+    for first in range(0, len(plans), len(settings.lanes)):
+        pack = lay_out(memory, settings, surfaces, (1 << len(settings.lanes)) - 1)
         for index in range(len(memory)):
             memory[index] = 0.0
         _start(pack, settings, surfaces, basis, plans, first, records.history.shape[1])
@@ -81,7 +90,7 @@ def integrate(
 def _start(
     pack: Pack, settings: Settings, surfaces: Integers, basis: Floats, plans: Floats, first: int, entries: int
 ) -> None:
-    for lane in range(LANES):
+    for lane in range(width_of(pack.run)):
         line = min(first + lane, len(plans) - 1)
         lanes_in(pack.run, layout.STATUS)[lane] = layout.RUNNING if line == first + lane else layout.FINISHED
         for row in range(PLAN_ROWS):
@@ -90,7 +99,7 @@ def _start(
             lanes_in(pack.parameters, row)[lane] = plans[line, PLAN_ROWS + row]
         for row in range(pack.variables):
             lanes_in(pack.state, row)[lane] = plans[line, PLAN_ROWS + settings.parameters + row]
-    size = every_lane(1.0)
+    size = every_lane(pack.run[TIME], 1.0)
     for r in range(pack.variables):
         size = maximum(abs(pack.state[r]), size)
         pack.motion[MOTION_ROWS * r + DIRECTION] = 1.0
@@ -99,12 +108,12 @@ def _start(
     run, plan = pack.run, pack.plan
     run[TIME] = run[LAST_TICK] = pack.context[layout.CLOCK] = plan[layout.START]
     run[SIZE_LIMIT], run[SPEED_TREND], run[CUT_STEP], run[LAST_EVENT] = _BLOW_UP * size, 1.0, _NO_LIMIT, -1.0
-    run[WANTED_STEP] = plan[layout.MAX_STEP] if settings.is_fixed_step else every_lane(_FIRST_STEP)
+    run[WANTED_STEP] = plan[layout.MAX_STEP] if settings.is_fixed_step else _FIRST_STEP
     # Each history entry needs a tick of its own.
     run[LONGEST_STEP] = (plan[END] - plan[TRANSIENT]) / (entries * (settings.steps_per_tick + 1))
     perform(pack, layout.FIND_MODES, 0, pack.state, pack.spare)
     perform(pack, layout.FIELD, pack.tangents, pack.state, pack.slopes)
-    stepping.measure_rounding(pack, every_lane(0.0))
+    stepping.measure_rounding(pack, every_lane(size, 0.0))
     events.refresh(pack)
     for index in range(pack.surface_count):
         if surfaces[index, 0] == layout.IMPACT:
@@ -119,9 +128,9 @@ def _step(pack: Pack, settings: Settings, surfaces: Integers, records: Records, 
     h = minimum(minimum(wanted, run[CUT_STEP]), minimum(plan[layout.MAX_STEP], plan[END] - now))
     h = where(active, minimum(h, maximum(run[LONGEST_STEP], plan[TRANSIENT] - now)), 0.0)
     error = stepping.attempt(pack, settings.step_job, h)
-    excess = every_lane(0.0) if settings.is_fixed_step else error / (plan[TOLERANCE] * plan[TOLERANCE])
+    excess = every_lane(h, 0.0) if settings.is_fixed_step else error * (1.0 / (plan[TOLERANCE] * plan[TOLERANCE]))
     accepted = active & (excess <= stepping.MOST_EXCESS)
-    fired, sliver = every_lane(-1.0), every_lane(0.0)
+    fired, sliver = every_lane(h, -1.0), every_lane(h, 0.0)
     if pack.surface_count:
         roughness, fraction, fired, sliver = survey(pack, h, accepted)
         if not settings.is_fixed_step:
@@ -137,10 +146,7 @@ def _step(pack: Pack, settings: Settings, surfaces: Integers, records: Records, 
     if settings.is_fixed_step:
         run[WORST_ERROR] = maximum(where(accepted & (now > plan[TRANSIENT]), error, 0.0), run[WORST_ERROR])
     else:
-        factor = stepping.step_factor(excess)
-        # A step that was cut short says nothing against the longer one that was wanted.
-        proposed = maximum(h * factor, where(factor < stepping.MOST_GROWTH, 0.0, wanted))
-        run[WANTED_STEP] = where(accepted, proposed, minimum(proposed, wanted))
+        stepping.choose_next(pack, settings.steering, h, excess, accepted)
     reached = now + h + sliver
     if records.samples.shape[1] and bits(accepted & (recording.next_sample(pack, records.samples) <= reached)):
         recording.take_samples(pack, records.samples, first, accepted, reached, False)
@@ -195,7 +201,7 @@ def _tick(pack: Pack, settings: Settings, records: Records, first: int) -> None:
 @helper
 def _finish(pack: Pack, outcomes: Floats, first: int) -> None:
     pack.run[layout.CYCLES] = ticks.count_cycles(pack)
-    for lane in range(min(LANES, len(outcomes) - first)):
+    for lane in range(min(width_of(pack.run), len(outcomes) - first)):
         for row in range(layout.OUTCOME_ROWS):
             outcomes[first + lane, row] = lanes_in(pack.run, row)[lane]
         for r in range(pack.variables):

@@ -1,16 +1,19 @@
 """Elementary functions in terms of primitive operations: one call to libm would make all the lanes take turns.
 
-Each reduces its argument to a short interval, where a Taylor polynomial is exact to a few units of rounding.
+Each reduces its argument to a short interval, where a polynomial is exact to a few units of rounding.
 numba's cache of the integrator holds `log`.
 """
 
 import math
 from collections.abc import Callable, Container, Sequence
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
+from numpy.polynomial import Chebyshev, Polynomial
 
-from chaosviewer.dynamics.kernels.instructions import emit
+from chaosviewer.dynamics.kernels.fusing import fused
+from chaosviewer.dynamics.kernels.instructions import instruction
 from chaosviewer.systems.expressions import ONE, ZERO, Expr, apply, ordered, rewrite, select, symbol
 
 LONG_FUNCTIONS = ("sin", "cos", "exp", "tanh", "sinh", "log")
@@ -20,6 +23,8 @@ _PI_HIGH = round(math.pi * 2**22) / 2**22
 _PI_LOW = math.pi - _PI_HIGH + math.sin(math.pi)
 _LN2_HIGH = round(math.log(2) * 2**32) / 2**32
 _LN2_LOW = math.log(2) - _LN2_HIGH + 2.3190468138462996e-17
+_QUARTER_TURN_SQUARED = (0, math.pi**2 / 4)
+_HALF_DOUBLING = (-math.log(2) / 2, math.log(2) / 2)
 _EXP_LIMIT = 600.0
 _LONGEST_PRODUCT = 64
 
@@ -36,14 +41,15 @@ def expand(roots: Sequence[Expr], keep: Container[str] = ()) -> list[Expr]:
 def write_out(builder: Any, name: str, value: Any) -> Any:
     """One of LONG_FUNCTIONS of a vector, as instructions in place."""
     argument = symbol("argument")
-    result, values = _EXPANSIONS[name](argument), {argument: value}
-    emit(builder, ordered([result]), values, value.type.count)
+    (result,), values = fused([_EXPANSIONS[name](argument)]), {argument: value}
+    for node in ordered([result], values):
+        values[node] = instruction(builder, node, [values[arg] for arg in node.args], value.type.count)
     return values[result]
 
 
 def call_shared(builder: Any, name: str, value: Any) -> Any:
     """The same as a call to the module's one copy, which compiles far faster where there are hundreds."""
-    function = builder.module.globals.get(label := f"shared.{name}")
+    function = builder.module.globals.get(label := f"shared.{name}.{value.type.count}")
     if function is None:
         function = ir.Function(builder.module, ir.FunctionType(value.type, [value.type]), label)
         function.linkage = "internal"
@@ -61,20 +67,36 @@ def _polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
     return halves[0] + x * halves[1]
 
 
-def _sine_from(x: Expr, half_turns: Expr, parity: Expr) -> Expr:
-    rest = x - half_turns * _PI_HIGH - half_turns * _PI_LOW
-    series = _polynomial(rest * rest, [(-1) ** n / math.factorial(2 * n + 1) for n in range(10)])
-    return apply("negate_if_odd", rest * series, parity)
+@cache
+def _series(first: int, stride: int, sign: int, interval: tuple[float, float], terms: int) -> list[float]:
+    """The sum of (sign x)^n / (first + stride n)!, economised by Chebyshev's method. It stays exact at 0."""
+    taylor = [sign**n / math.factorial(first + stride * n) for n in range(terms + 5)]
+    rest = Polynomial(taylor[1:]).convert(domain=interval, kind=Chebyshev).truncate(terms - 1)
+    return [taylor[0], *rest.convert(kind=Polynomial).coef]
 
 
-def _sin(x: Expr) -> Expr:
-    half_turns = apply("rint", x / math.pi)
-    return _sine_from(x, half_turns, half_turns)
+def _reduced(x: Expr, shift: float) -> tuple[Expr, Expr]:
+    """What whole half turns leave of x + shift π, and their number."""
+    count = apply("rint", x / math.pi + shift)
+    half_turns = count - shift
+    return x - half_turns * _PI_HIGH - half_turns * _PI_LOW, count
 
 
-def _cos(x: Expr) -> Expr:
-    half_turns = apply("rint", x / math.pi + 0.5)
-    return _sine_from(x, half_turns - 0.5, half_turns)
+def _sine(rest: Expr, half_turns: Expr, terms: int = 8) -> Expr:
+    series = _polynomial(rest * rest, _series(1, 2, -1, _QUARTER_TURN_SQUARED, terms))
+    return apply("negate_if_odd", rest * series, half_turns)
+
+
+def _single_sin(x: Expr) -> Expr:
+    rest, half_turns = _reduced(x, 0)
+    return _sine(apply("single", rest), half_turns, terms=5)
+
+
+def _single_cos(x: Expr) -> Expr:
+    """It shares its reduction with the sine that it is the derivative of."""
+    rest, half_turns = _reduced(x, 0)
+    rest = apply("single", rest)
+    return apply("negate_if_odd", _polynomial(rest * rest, _series(0, 2, -1, _QUARTER_TURN_SQUARED, 6)), half_turns)
 
 
 def _exp_parts(x: Expr) -> tuple[Expr, Expr]:
@@ -82,7 +104,7 @@ def _exp_parts(x: Expr) -> tuple[Expr, Expr]:
     x = apply("min", _EXP_LIMIT, apply("max", -_EXP_LIMIT, x))
     doublings = apply("rint", x / math.log(2))
     rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
-    return apply("two_to_the", doublings), rest * _polynomial(rest, [1 / math.factorial(n + 1) for n in range(12)])
+    return apply("two_to_the", doublings), rest * _polynomial(rest, _series(1, 1, 1, _HALF_DOUBLING, 11))
 
 
 def _exp(x: Expr) -> Expr:
@@ -110,8 +132,7 @@ def _log(x: Expr) -> Expr:
     mantissa = x * apply("two_to_the", -doublings)
     ratio = (mantissa - 1) / (mantissa + 1)
     result = doublings * math.log(2) + ratio * _polynomial(ratio * ratio, [2 / (2 * n + 1) for n in range(10)])
-    # -1/sqrt(x) is -inf at 0 and NaN below.
-    return select(x > 0, select(x < 1e300, result, x), -1 / abs(apply("sqrt", x)))
+    return select(x > 0, select(x < 1e300, result, x), select(apply("eq", x, 0), -math.inf, apply("sqrt", -1)))
 
 
 def _whole_power(base: Expr, power: int) -> Expr:
@@ -132,8 +153,10 @@ def _pow(base: Expr, power: Expr) -> Expr:
 
 
 _EXPANSIONS: dict[str, Callable[..., Expr]] = {
-    "sin": _sin,
-    "cos": _cos,
+    "sin": lambda x: _sine(*_reduced(x, 0)),
+    "cos": lambda x: _sine(*_reduced(x, 0.5)),
+    "single_sin": _single_sin,
+    "single_cos": _single_cos,
     "exp": _exp,
     "tanh": _tanh,
     "sinh": _sinh,

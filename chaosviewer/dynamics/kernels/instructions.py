@@ -9,7 +9,6 @@ from numba.core import cgutils
 
 DOUBLE = ir.DoubleType()
 
-_FLAGS = ("contract", "nsz")
 _MANTISSA_BITS = 52
 _BIAS = 1023
 _ONE = _BIAS << _MANTISSA_BITS
@@ -62,8 +61,8 @@ def _call(builder: Any, name: str, args: Sequence[Any]) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
-def _native(name: str, builder: Any, value: Any) -> Any:
-    return _call(builder, f"llvm.{name}.v{value.type.count}f64", [value])
+def _native(name: str, builder: Any, *args: Any) -> Any:
+    return _call(builder, f"llvm.{name}.v{args[0].type.count}f{32 if _is_single(args[0]) else 64}", args)
 
 
 def _lane_by_lane(name: str, builder: Any, *args: Any) -> Any:
@@ -84,7 +83,10 @@ def _two_to_the(builder: Any, whole: Any) -> Any:
 
 
 def _negate_if_odd(builder: Any, value: Any, whole: Any) -> Any:
-    return builder.bitcast(builder.xor(_bits(builder, value), _low_bits(builder, whole, 63)), value.type)
+    size = 32 if _is_single(value) else 64
+    integers = ir.VectorType(ir.IntType(size), value.type.count)
+    sign = builder.trunc(_low_bits(builder, whole, size - 1), integers)
+    return builder.bitcast(builder.xor(builder.bitcast(value, integers), sign), value.type)
 
 
 def _binary_exponent(builder: Any, value: Any) -> Any:
@@ -93,16 +95,19 @@ def _binary_exponent(builder: Any, value: Any) -> Any:
     return builder.fsub(builder.bitcast(shifted, value.type), _splat(_SHIFTER + _BIAS, value.type.count))
 
 
-def _rough_inverse_root(builder: Any, value: Any) -> Any:
-    """value^(-1/32) within 7%: a float's bits are nearly its logarithm."""
-    logarithm = builder.sub(_bits(builder, value), _whole(_ONE, value))
-    return builder.bitcast(builder.sub(_whole(_ONE, value), builder.ashr(logarithm, _whole(5, value))), value.type)
+def _rough_log2(builder: Any, value: Any) -> Any:
+    """Within 0.09, for a positive value: a float's bits are nearly its logarithm."""
+    shifter = _SHIFTER / 2**20  # leaves room for 20 bits of the mantissa
+    shifted = builder.or_(
+        builder.lshr(_bits(builder, value), _whole(32, value)), _bits(builder, _splat(shifter, value.type.count))
+    )
+    return builder.fsub(builder.bitcast(shifted, value.type), _splat(shifter + _BIAS, value.type.count))
 
 
 def _arithmetic(name: str, builder: Any, *args: Any) -> Any:
-    """In single precision if either operand is."""
+    """In single precision if any operand is."""
     operands = [_single(builder, arg) for arg in args] if any(map(_is_single, args)) else args
-    return getattr(builder, name)(*operands, flags=_FLAGS)
+    return _native("fmuladd", builder, *operands) if name == "fma" else getattr(builder, f"f{name}")(*operands)
 
 
 def _compare(sign: str, builder: Any, left: Any, right: Any) -> Any:
@@ -110,7 +115,7 @@ def _compare(sign: str, builder: Any, left: Any, right: Any) -> Any:
 
 
 INSTRUCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: partial(_arithmetic, f"f{name}") for name in ("add", "sub", "mul", "div", "neg")},
+    **{name: partial(_arithmetic, name) for name in ("add", "sub", "mul", "div", "neg", "fma")},
     **{
         name: partial(_compare, sign)
         for name, sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items()
@@ -130,13 +135,10 @@ INSTRUCTIONS: dict[str, Callable[..., Any]] = {
     "two_to_the": _two_to_the,
     "negate_if_odd": _negate_if_odd,
     "binary_exponent": _binary_exponent,
-    "rough_inverse_root": _rough_inverse_root,
+    "rough_log2": _rough_log2,
 }
 
 
-def emit(builder: Any, nodes: Sequence[Any], values: dict[Any, Any], width: int) -> None:
-    """Add to `values` the result of each expression node that it lacks. Arguments come before their users."""
-    for node in nodes:
-        if node not in values:
-            args = [values[arg] for arg in node.args]
-            values[node] = INSTRUCTIONS[node.op](builder, *args) if args else _splat(node.value, width)
+def instruction(builder: Any, node: Any, args: Sequence[Any], width: int) -> Any:
+    """The value of an expression node, given those of its arguments."""
+    return INSTRUCTIONS[node.op](builder, *args) if args else _splat(node.value, width)

@@ -1,7 +1,7 @@
 """A numba type for one number in each SIMD lane, so that kernels are vectorised by construction.
 
 Lanes take arithmetic and comparisons, and a plain number stands for itself in every lane. Comparisons give masks,
-which take &, | and ~. `Rows` is a pointer to lanes.
+which take &, | and ~. `Rows` is a pointer to lanes. The width is part of each type, so one source serves any width.
 """
 
 import operator
@@ -17,16 +17,19 @@ from numba.extending import intrinsic, models, register_model
 
 from chaosviewer.dynamics.kernels.elementary import write_out
 from chaosviewer.dynamics.kernels.instructions import DOUBLE, INSTRUCTIONS, align_stack, broadcast, vector
-from chaosviewer.dynamics.kernels.layout import LANES
 
 Lanes = Any
 Mask = Any
 Rows = Any
 
-_VECTOR = vector(LANES)
+
+class _Wide(types.Type):
+    def __init__(self, width: int) -> None:
+        super().__init__(f"{type(self).__name__}{width}")
+        self.width = width
 
 
-class _LanesType(types.Type):
+class _LanesType(_Wide):
     def can_convert_from(self, _: Any, other: Any) -> Any:
         return Conversion.promote if isinstance(other, types.Number) else None
 
@@ -34,60 +37,88 @@ class _LanesType(types.Type):
         return self if isinstance(other, types.Number) else None
 
 
-class _MaskType(types.Type):
+class _MaskType(_Wide):
     pass
 
 
-_lanes, _mask = _LanesType("Lanes"), _MaskType("Mask")
-ROWS = types.CPointer(_lanes)
-ROUTINE = types.void(types.intp, types.intp, types.intp, ROWS, ROWS, ROWS)
+_NUMBERS = types.CPointer(types.float64)
+ROUTINE = types.void(types.intp, types.intp, types.intp, _NUMBERS, _NUMBERS, _NUMBERS)
 """A system's routine: the job, the live lanes, the number of tangents, the source, the target and the context."""
 
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, vector(kind.width)))
 register_model(_MaskType)(
-    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(ir.IntType(1), LANES))
+    lambda manager, kind: models.PrimitiveModel(manager, kind, ir.VectorType(ir.IntType(1), kind.width))
 )
 
 
 @lower_cast(types.Number, _LanesType)
-def _number_to_lanes(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
-    return broadcast(builder, context.cast(builder, value, source, types.float64), LANES)
+def _number_to_lanes(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return broadcast(builder, context.cast(builder, value, source, types.float64), target.width)
+
+
+def _signature(kinds: tuple[type[_Wide], ...], args: tuple[Any, ...]) -> Any:
+    """`kinds`, the result's first, at the width of the arguments. None if they are all plain."""
+    for arg in args:
+        if isinstance(arg, _Wide):
+            result, *operands = (kind(arg.width) for kind in kinds)
+            return result(*operands)
+    return None
 
 
 def _generator(name: str) -> Callable[..., Any]:
     return lambda context, builder, signature, args: INSTRUCTIONS[name](builder, *args)
 
 
-def _define_operator(function: Callable[..., Any], name: str, signature: Any) -> None:
+def _define_operator(function: Callable[..., Any], name: str, *kinds: type[_Wide]) -> None:
     class Template(AbstractTemplate):
         key = function
 
         def generic(self, args: tuple[Any, ...], _: Any) -> Any:
-            return signature if signature.args[0] in args else None
+            return _signature(kinds, args)
 
     infer_global(function, types.Function(Template))
-    lower_builtin(function, *map(type, signature.args))(_generator(name))
+    lower_builtin(function, *kinds[1:])(_generator(name))
 
 
 for _name, _method in {"add": "add", "sub": "sub", "mul": "mul", "div": "truediv", "and": "and", "or": "or"}.items():
-    _kind = _mask if _name in ("and", "or") else _lanes
+    _kind = _MaskType if _name in ("and", "or") else _LanesType
     for _prefix in ("", "i"):
-        _define_operator(getattr(operator, f"__{_prefix}{_method}__"), _name, _kind(_kind, _kind))
+        _define_operator(getattr(operator, f"__{_prefix}{_method}__"), _name, _kind, _kind, _kind)
 for _name in ("lt", "le", "gt", "ge", "eq"):
-    _define_operator(getattr(operator, _name), _name, _mask(_lanes, _lanes))
-_define_operator(operator.neg, "neg", _lanes(_lanes))
-_define_operator(abs, "abs", _lanes(_lanes))
-_define_operator(operator.invert, "not", _mask(_mask))
+    _define_operator(getattr(operator, _name), _name, _MaskType, _LanesType, _LanesType)
+_define_operator(operator.neg, "neg", _LanesType, _LanesType)
+_define_operator(abs, "abs", _LanesType, _LanesType)
+_define_operator(operator.invert, "not", _MaskType, _MaskType)
 
-_ONE_ARGUMENT, _TWO_ARGUMENTS = _lanes(_lanes), _lanes(_lanes, _lanes)
-where = intrinsic(lambda _, mask, yes, no: (_lanes(_mask, _lanes, _lanes), _generator("select")))
-maximum = intrinsic(lambda _, a, b: (_TWO_ARGUMENTS, _generator("max")))
-minimum = intrinsic(lambda _, a, b: (_TWO_ARGUMENTS, _generator("min")))
-sqrt = intrinsic(lambda _, x: (_ONE_ARGUMENT, _generator("sqrt")))
-floor = intrinsic(lambda _, x: (_ONE_ARGUMENT, _generator("floor")))
-rough_inverse_root = intrinsic(lambda _, x: (_ONE_ARGUMENT, _generator("rough_inverse_root")))
-every_lane = intrinsic(lambda _, x: (_ONE_ARGUMENT, lambda context, builder, signature, args: args[0]))
-log = intrinsic(lambda _, x: (_ONE_ARGUMENT, lambda context, builder, _, args: write_out(builder, "log", *args)))
+
+def _on_lanes(generate: Callable[..., Any], *args: Any) -> Any:
+    signature = _signature((_LanesType,) * (len(args) + 1), args)
+    return signature and (signature, generate)
+
+
+maximum = intrinsic(lambda _, a, b: _on_lanes(_generator("max"), a, b))
+minimum = intrinsic(lambda _, a, b: _on_lanes(_generator("min"), a, b))
+sqrt = intrinsic(lambda _, x: _on_lanes(_generator("sqrt"), x))
+floor = intrinsic(lambda _, x: _on_lanes(_generator("floor"), x))
+rough_log2 = intrinsic(lambda _, x: _on_lanes(_generator("rough_log2"), x))
+log = intrinsic(lambda _, x: _on_lanes(lambda context, builder, _, args: write_out(builder, "log", *args), x))
+
+
+@intrinsic
+def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    lanes = _LanesType(mask.width)
+    return lanes(mask, lanes, lanes), _generator("select")
+
+
+@intrinsic
+def every_lane(_: Any, like: Any, value: Any) -> Any:
+    """A number in as many lanes as `like` has."""
+    return like(like, like), lambda context, builder, signature, args: args[1]
+
+
+@intrinsic
+def width_of(_: Any, rows: Any) -> Any:
+    return types.intp(rows), lambda context, *_: context.get_constant(types.intp, rows.dtype.width)
 
 
 @intrinsic
@@ -106,25 +137,26 @@ def bits(_: Any, mask: Any) -> Any:
     """A mask as a whole number, which is 0 if no lane is set."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
 
-    return types.int64(_mask), generate
+    return types.int64(mask), generate
 
 
 @intrinsic
-def rows_of(_: Any, array: Any) -> Any:
-    """The rows of a C-ordered array that starts on a multiple of the row size."""
+def rows_of(_: Any, array: Any, lanes: Any) -> Any:
+    """The rows of a C-ordered array that starts on a multiple of the row size. `lanes` is a tuple as long as a row."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(context.make_array(array)(context, builder, args[0]).data, _VECTOR.as_pointer())
+        numbers = context.make_array(array)(context, builder, args[0]).data
+        return builder.bitcast(numbers, vector(len(lanes)).as_pointer())
 
-    return ROWS(array), generate
+    return types.CPointer(_LanesType(len(lanes)))(array, lanes), generate
 
 
 @intrinsic
 def skip(_: Any, rows: Any, count: Any) -> Any:
     """The rows that start `count` further on."""
-    return ROWS(ROWS, types.intp), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
+    return rows(rows, types.intp), lambda context, builder, signature, args: builder.gep(args[0], [args[1]])
 
 
 @intrinsic
@@ -134,7 +166,7 @@ def lanes_in(_: Any, rows: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.bitcast(builder.gep(args[0], [args[1]]), DOUBLE.as_pointer())
 
-    return types.CPointer(types.float64)(ROWS, types.intp), generate
+    return _NUMBERS(rows, types.intp), generate
 
 
 @intrinsic
@@ -148,4 +180,4 @@ def call_routine(
         builder.call(builder.inttoptr(args[0], routine.as_pointer()), args[1:])
         return context.get_dummy_value()
 
-    return types.void(types.intp, *ROUTINE.args), generate
+    return types.void(*[types.intp] * 4, source, target, context), generate

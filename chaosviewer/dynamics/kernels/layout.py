@@ -4,9 +4,7 @@ A row holds one number for each lane. A block of rows is the state, then the int
 tangent vectors one after another.
 """
 
-LANES = 32
-# A system's routine takes a row in parts of this many lanes, so that a whole step stays in registers.
-PART = 8
+LANES = 32  # or just one, for a run that is alone
 
 # What a system's routine can be asked to do, given a source block, a target block and the context.
 STEP = 0  # target = the source after a Runge-Kutta step; also its errors, and WATCH at its end

@@ -26,7 +26,7 @@ def orthonormalize(pack: Pack, chosen: Mask, may_collapse: bool) -> Lanes:
     A tangent that has collapsed starts afresh, since sticking may end for good.
     """
     own_aligned_frame()
-    size, volume = pack.variables, every_lane(0.0)
+    size, volume = pack.variables, every_lane(pack.state[0], 0.0)
     for index in range(pack.tangents):
         vector = tangent_rows(pack, pack.state, index)
         before = _dot(vector, vector, size)
@@ -51,8 +51,8 @@ def orthonormalize(pack: Pack, chosen: Mask, may_collapse: bool) -> Lanes:
 
 @inlined
 def _dot(left: Rows, right: Rows, size: int) -> Lanes:
-    total = every_lane(0.0)
-    for r in range(size):
+    total = left[0] * right[0]
+    for r in range(1, size):
         total += left[r] * right[r]
     return total
 

@@ -11,6 +11,7 @@ from chaosviewer.jit import helper, inlined
 # Each lane's own numbers. They follow the outcome's rows in `Pack.run`.
 (
     WANTED_STEP,  # what accuracy allows
+    LAST_OVERSHOOT,
     CUT_STEP,  # how far away the next surface is
     LONGEST_STEP,
     LAST_TICK,
@@ -25,16 +26,25 @@ from chaosviewer.jit import helper, inlined
     AHEAD,  # positive while the section is still to come
     SCRATCH,
     RUN_ROWS,
-) = range(OUTCOME_ROWS, OUTCOME_ROWS + 15)
+) = range(OUTCOME_ROWS, OUTCOME_ROWS + 16)
 
 # For each variable: its recent and its largest change in a step, the slowest speed that rounding lets us follow
 # within the tolerance, its direction, and how often that has turned.
 RECENT, PEAK, SLOWEST, DIRECTION, TURNS, MOTION_ROWS = range(6)
 
 
+class Steering(NamedTuple):
+    """Gustafsson's PI control of the step. Each number is a share of the step's overshoot, or a size of it."""
+
+    pull: float  # towards the aim
+    damping: float  # against a rise since the last step, which foretells a harder stretch
+    patience: float  # a step that is shorter than this allows grows at once
+
+
 class Settings(NamedTuple):
     """What all the runs of one call share."""
 
+    lanes: tuple[int, ...]  # their numbers
     routine: int
     step_job: int
     variables: int
@@ -47,6 +57,7 @@ class Settings(NamedTuple):
     section: int
     section_variable: int
     stop_when_marked: bool
+    steering: Steering
 
 
 class Records(NamedTuple):
@@ -93,7 +104,7 @@ def rows_needed(settings: Settings, surface_count: int) -> int:
 def lay_out(memory: Floats, settings: Settings, surfaces: Integers, live: int) -> Pack:
     size, tangents = settings.variables, settings.tangents
     rows = size + 1 + size * tangents
-    state = rows_of(memory)
+    state = rows_of(memory, settings.lanes)
     trial = skip(state, rows)
     slopes = skip(trial, rows)
     spare = skip(slopes, rows)

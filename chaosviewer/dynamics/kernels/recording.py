@@ -3,8 +3,19 @@
 from chaosviewer.arrays import Floats
 from chaosviewer.dynamics.kernels import layout
 from chaosviewer.dynamics.kernels.cubics import descent_to_zero, hermite
-from chaosviewer.dynamics.kernels.lanes import Lanes, Mask, Rows, bits, every_lane, floor, lanes_in, log, where
-from chaosviewer.dynamics.kernels.layout import IMPACTS, LANES, MARKS, SAMPLES, SECTION_LEVEL, TIME, TRANSIENT
+from chaosviewer.dynamics.kernels.lanes import (
+    Lanes,
+    Mask,
+    Rows,
+    bits,
+    every_lane,
+    floor,
+    lanes_in,
+    log,
+    where,
+    width_of,
+)
+from chaosviewer.dynamics.kernels.layout import IMPACTS, MARKS, SAMPLES, SECTION_LEVEL, TIME, TRANSIENT
 from chaosviewer.dynamics.kernels.pack import AHEAD, SCRATCH, Pack, Settings, perform, tangent_rows
 from chaosviewer.jit import helper, inlined
 
@@ -14,7 +25,7 @@ def append(pack: Pack, table: Floats, first: int, counter: int, chosen: Mask, ro
     """Add a line of `rows` and then `last` to the chosen lanes' tables. The count goes on when a table is full."""
     pack.run[SCRATCH] = last
     counts, lanes, width = lanes_in(pack.run, counter), bits(chosen), table.shape[2] - 1
-    for lane in range(LANES):
+    for lane in range(width_of(rows)):
         line = int(counts[lane])
         if lanes >> lane & 1 and line < table.shape[1]:
             for column in range(width):
@@ -34,7 +45,7 @@ def next_sample(pack: Pack, samples: Floats) -> Lanes:
 @helper
 def take_samples(pack: Pack, samples: Floats, first: int, accepted: Mask, reached: Lanes, is_map: bool) -> None:
     """Record the state, and the first tangent's log growth, at each sampling time up to `reached`."""
-    growth = every_lane(0.0)
+    growth = every_lane(reached, 0.0)
     if pack.tangents:
         leading = tangent_rows(pack, pack.state, 0)
         for r in range(pack.variables):
@@ -78,16 +89,18 @@ def mark_section(
         ahead = end_slope if settings.section == layout.PEAKS else level - pack.trial[r]
         was_ahead = accepted & (h > 0.0) & (pack.run[AHEAD] > 0.0)
         pack.run[AHEAD] = where(accepted & (h > 0.0), ahead, pack.run[AHEAD])
+        if not (pack.surface_count or bits(was_ahead & (ahead <= 0.0))):  # nothing can jump past it
+            return
         a, b, c, d = hermite(
             level - pack.state[r], level - pack.trial[r], -h * _slope(pack, now, pack.state, r), -end_slope
         )
         if settings.section == layout.PEAKS:
-            a, b, c, d = -b, -2.0 * c, -3.0 * d, every_lane(0.0)
+            a, b, c, d = -b, -2.0 * c, -3.0 * d, every_lane(h, 0.0)
         jumped = a <= 0.0  # past the section, at the start of this step
         meets = was_ahead & (jumped | (ahead <= 0.0))
         if not bits(meets):
             return
-        s = descent_to_zero((a, b, c, d), every_lane(1.0))
+        s = descent_to_zero((a, b, c, d), every_lane(h, 1.0))
         # The cubic only comes close, so correct it once by Newton's method.
         there = _state_at(pack, now + h * s)
         miss = h * _slope(pack, now + h * s, there, r) if settings.section == layout.PEAKS else level - there[r]

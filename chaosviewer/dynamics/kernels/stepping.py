@@ -1,14 +1,30 @@
 """Attempting a step, judging its error, and choosing the next one."""
 
+import math
+
 from chaosviewer.dynamics.kernels import layout
-from chaosviewer.dynamics.kernels.lanes import Lanes, Mask, maximum, minimum, rough_inverse_root, skip, where
-from chaosviewer.dynamics.kernels.pack import DIRECTION, MOTION_ROWS, RECENT, SLOWEST, TURNS, Pack, perform
+from chaosviewer.dynamics.kernels.lanes import Lanes, Mask, maximum, minimum, rough_log2, skip, where
+from chaosviewer.dynamics.kernels.pack import (
+    DIRECTION,
+    LAST_OVERSHOOT,
+    MOTION_ROWS,
+    RECENT,
+    SLOWEST,
+    TURNS,
+    WANTED_STEP,
+    Pack,
+    Steering,
+    perform,
+)
 from chaosviewer.jit import inlined
 
 # Steps aim at the tolerance and are kept up to 8 times that: a calm step size beats one that chases each error.
 MOST_EXCESS = 64.0
-MOST_GROWTH = 5.0
-_MOST_SHRINKAGE = 0.1
+# A step's overshoot is the log of how much too long it was, for an error that goes with its sixth power.
+_PER_DOUBLING = math.log(2) / 12
+_MOST_GROWTH, _MOST_SHRINKAGE = 2.0, 1.75  # five times, and a tenth
+_RETREAT = 0.9
+_WELL_WITHIN = 0.3
 _MEMORY = 0.98  # per step, of a variable's recent change
 _SMALLEST_TURN = 0.05
 _EXPONENTIAL_ERROR = 1e-4  # about the error of a step that shrinks something by a factor e
@@ -31,13 +47,14 @@ def attempt(pack: Pack, job: int, h: Lanes) -> Lanes:
     total = 0.0
     for r in range(pack.variables):
         motion = skip(pack.motion, MOTION_ROWS * r)
-        moved = maximum(motion[RECENT], abs(pack.trial[r] - pack.state[r]))
-        error = pack.errors[r] / maximum(maximum(least, h * motion[SLOWEST]), moved)
+        moved = maximum(maximum(motion[RECENT], h * motion[SLOWEST]), abs(pack.trial[r] - pack.state[r]))
+        error = pack.errors[r] / maximum(least, moved)
         total += error * error
-    for index in range(pack.tangents):
-        total += pack.tangent_results[index]
     if pack.tangents:
-        total += pack.errors[pack.variables]
+        of_tangents = pack.errors[pack.variables]
+        for index in range(pack.tangents):
+            of_tangents += pack.tangent_results[index]
+        total += of_tangents
     if pack.tangents == pack.variables:
         # Between QR steps the tangents lean together and hide the direction that contracts fastest.
         size = pack.variables
@@ -59,12 +76,19 @@ def measure_rounding(pack: Pack, elapsed: Lanes) -> None:
 
 
 @inlined
-def step_factor(excess: Lanes) -> Lanes:
-    """By how much to scale a step whose squared error was `excess` times the aim. NaN shrinks it."""
-    gentle = rough_inverse_root(abs(excess))
-    full = gentle * gentle * gentle
-    factor = where(excess <= MOST_EXCESS, maximum(gentle, 0.7 * full), full)
-    return minimum(MOST_GROWTH, maximum(_MOST_SHRINKAGE, factor))
+def choose_next(pack: Pack, steering: Steering, h: Lanes, excess: Lanes, accepted: Mask) -> None:
+    """The step to want after one of length `h` whose squared error was `excess` times the aim. NaN shrinks it."""
+    wanted, overshoot = pack.run[WANTED_STEP], _PER_DOUBLING * rough_log2(abs(excess))
+    was_cut = h < wanted
+    rise = where(was_cut, 0.0, overshoot - pack.run[LAST_OVERSHOOT])
+    change = maximum(-steering.pull * overshoot - steering.damping * rise, -steering.patience - overshoot)
+    change = where(excess <= MOST_EXCESS, change, -_RETREAT * overshoot)
+    root = 1.0 + 0.25 * minimum(_MOST_GROWTH, maximum(-_MOST_SHRINKAGE, change))
+    proposed = h * ((root * root) * (root * root))  # nearly h exp(change)
+    # A step that was cut short, and came out well, says nothing against the longer one that was wanted.
+    kept = maximum(proposed, where(was_cut & (overshoot < -_WELL_WITHIN), wanted, 0.0))
+    pack.run[WANTED_STEP] = where(accepted, kept, minimum(kept, wanted))
+    pack.run[LAST_OVERSHOOT] = where(accepted & ~was_cut, overshoot, pack.run[LAST_OVERSHOOT])
 
 
 @inlined

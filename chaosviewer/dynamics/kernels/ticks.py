@@ -2,8 +2,8 @@
 
 from chaosviewer.arrays import Floats
 from chaosviewer.dynamics.kernels import layout
-from chaosviewer.dynamics.kernels.lanes import Lanes, Mask, bits, every_lane, lanes_in, maximum, skip, where
-from chaosviewer.dynamics.kernels.layout import END, HISTORY_ROWS, LANES, STATUS, STEPS, TIME, TRANSIENT
+from chaosviewer.dynamics.kernels.lanes import Lanes, Mask, bits, every_lane, lanes_in, maximum, skip, where, width_of
+from chaosviewer.dynamics.kernels.layout import END, HISTORY_ROWS, STATUS, STEPS, TIME, TRANSIENT
 from chaosviewer.dynamics.kernels.pack import (
     BLOCK,
     LAST_EVENT,
@@ -38,8 +38,8 @@ def end_runs(pack: Pack, chosen: Mask, status: int) -> None:
 @inlined
 def inspect_motion(pack: Pack, is_map: bool) -> tuple[Lanes, Mask]:
     """The largest speed of any variable, and whether any moves by more than rounding. Ends runs that blow up."""
-    speed, excess = every_lane(0.0), every_lane(-1.0)
     span = pack.run[TIME] - pack.run[LAST_TICK]
+    speed, excess = every_lane(span, 0.0), every_lane(span, -1.0)
     for r in range(pack.variables):
         motion, size = skip(pack.motion, MOTION_ROWS * r), abs(pack.state[r])
         end_runs(pack, ~(size < pack.run[SIZE_LIMIT]), layout.BLEW_UP)
@@ -61,7 +61,7 @@ def inspect_motion(pack: Pack, is_map: bool) -> tuple[Lanes, Mask]:
 @helper
 def count_cycles(pack: Pack) -> Lanes:
     """Half the mean number of turns of the variables that oscillate. Pure rotations show only in the speed."""
-    turns, turning = every_lane(0.0), every_lane(0.0)
+    turns = turning = every_lane(pack.run[TIME], 0.0)
     for r in range(pack.variables):
         count = pack.motion[MOTION_ROWS * r + TURNS]
         turns += where(count > 2.0, count, 0.0)
@@ -89,7 +89,7 @@ def tally(pack: Pack, history: Floats, first: int, speed: Lanes, moving: Mask) -
     complete = running(pack) & is_due & (block < entries)
     lanes = bits(complete)
     if lanes:
-        for lane in range(LANES):
+        for lane in range(width_of(sums)):
             if lanes >> lane & 1:
                 entry = int(lanes_in(pack.run, BLOCK)[lane])
                 for row in range(history.shape[2]):
