@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import qasync
-from PyQt6.QtCore import QEvent, QObject, Qt, QTimer
+from PyQt6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 
 from chaosviewer.gui.app import application, hosted, open_window
 from chaosviewer.gui.window import MainWindow
@@ -32,7 +32,7 @@ class Probe(QObject):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
-        self.window = window
+        self.window, self.is_painting = window, False
         self.beats: list[float] = []
         self.waiting: list[tuple[Callable[[], object], asyncio.Future[float]]] = []
         self.timer = QTimer()
@@ -50,9 +50,11 @@ class Probe(QObject):
         if event.type() == QEvent.Type.Paint and watched in self.drawn:
             shown = self.window.tabs.explore.motion.shown
             self.drawn[watched] = shown and shown.request.system
-        if event.type() != QEvent.Type.UpdateRequest or watched is not self.window:
+        if event.type() != QEvent.Type.UpdateRequest or watched is not self.window or self.is_painting:
             return False
-        watched.event(event)
+        self.is_painting = True
+        QCoreApplication.sendEvent(watched, event)  # like the event loop, this lets go of the GIL
+        self.is_painting = False
         for condition, future in self.waiting:
             if condition():
                 future.set_result(time.time())

@@ -1,6 +1,7 @@
 """Running pieces of work on all cores, with progress and cancellation."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -51,12 +52,17 @@ def map_pieces(
 ) -> Iterator[Result]:
     """Yield `function(piece, stop)` for each piece, in order, from `executor` or from threads of our own.
 
-    Work never runs on the calling thread, which so stays open to Ctrl-C. Leaving early sets `stop`.
+    Work never runs on the main thread, which so stays open to Ctrl-C. Leaving early sets `stop`.
     """
     if workers is not None and workers < 1:
         raise ChaosViewerError(f"workers must be at least 1, not {workers}.")
     stop = stop or Stop()
     threads = workers or available_cores()
+    if executor is None and threads == 1 and threading.current_thread() is not threading.main_thread():
+        for piece in pieces:
+            stop.check()
+            yield function(piece, stop)
+        return
     pool = executor or ThreadPoolExecutor(threads, thread_name_prefix="chaosviewer")
     ahead = _PIECES_IN_FLIGHT if executor else 4 * threads
     pending: deque[Future[Any]] = deque()

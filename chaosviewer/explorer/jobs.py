@@ -17,6 +17,7 @@ from chaosviewer.work import Stop
 Result = TypeVar("Result")
 
 _MOMENT = 0.1
+_LINGER_SECONDS = 1  # starting a thread for each step of a drag would hold up the window
 
 
 def _ignore(*_: Any) -> None:
@@ -65,7 +66,8 @@ class Jobs:
         self._waiting: dict[str, Job] = {}
         self._threads: dict[str, threading.Thread] = {}
         self._ended: dict[str, float] = {}
-        self._lock = threading.Lock()
+        self._news = threading.Condition()
+        self._may_linger = True
         self._closed = False
 
     def submit(
@@ -119,14 +121,17 @@ class Jobs:
 
     def close(self) -> None:
         self._closed = True
+        self._let_linger(False)
         for lane in list(self._newest):
             self.drop(lane)
 
     def join(self, timeout: float) -> None:
         """Give stopped jobs a moment to tidy up. A compilation cannot be stopped, and is left behind."""
         deadline = time.monotonic() + timeout
+        self._let_linger(False)
         for thread in list(self._threads.values()):
             thread.join(max(deadline - time.monotonic(), 0))
+        self._let_linger(not self._closed)
 
     def post(self, job: Job, callback: Callable[..., None], *values: Any, last: bool = False) -> None:
         def deliver() -> None:
@@ -139,12 +144,18 @@ class Jobs:
         if not self._closed:
             self._loop.call_soon_threadsafe(deliver)
 
+    def _let_linger(self, may_linger: bool) -> None:
+        with self._news:
+            self._may_linger = may_linger
+            self._news.notify_all()
+
     def _start(self, job: Job) -> None:
         if job.stop.is_set():
             return
-        with self._lock:
+        with self._news:
             self._waiting[job.lane] = job
             if job.lane in self._threads:
+                self._news.notify_all()
                 return
             # A daemon, so that quitting never waits for a compilation.
             thread = threading.Thread(target=self._serve, args=[job.lane], name=f"job {job.lane}", daemon=True)
@@ -152,8 +163,11 @@ class Jobs:
         thread.start()
 
     def _serve(self, lane: str) -> None:
+        job = None
         while True:
-            with self._lock:
+            with self._news:
+                if not (job and job.background):  # a thread cannot get its priority back
+                    self._news.wait_for(lambda: lane in self._waiting or not self._may_linger, _LINGER_SECONDS)
                 job = self._waiting.pop(lane, None)
                 if job is None:
                     del self._threads[lane]

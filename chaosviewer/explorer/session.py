@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from chaosviewer.arrays import Floats
+from chaosviewer.explorer.ahead import compile_sweeps
 from chaosviewer.explorer.jobs import Job, Jobs
 from chaosviewer.explorer.live import Live
 from chaosviewer.explorer.models import ModelHost, ModelInfo
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _AFTER_THE_REPAINT = 0.012
 _AFTER_A_DRAG = 0.12
+_A_LONG_COMPILATION = 1.5
 
 
 class Session:
@@ -50,8 +52,9 @@ class Session:
         self.model: ModelInfo | None = None
         self._host = host
         self._compiled: set[Any] = set()
+        self._measured: set[Any] = set()
         self._listeners: dict[str, list[Callable[[], None]]] = defaultdict(list)
-        self._following = self._is_watched = False
+        self._following = self._is_watched = self._is_compiling_ahead = False
 
         def live(lane: str, compute: Callable[[Any, Job], Any], **options: Any) -> Live[Any, Any]:
             return Live(jobs, lane, compute, partial(self._changed, lane), **options)
@@ -60,6 +63,7 @@ class Session:
             return live(lane, compute, label=label)
 
         self.motion: Live[MotionRequest, Motion] = live("motion", compute_motion)
+        self._ahead: Live[System, None] = live("compiling ahead", self._compile_ahead, delay=_A_LONG_COMPILATION)
         self.spectrum: Live[System, Spectrum] = live("spectrum", compute_spectrum, delay=_AFTER_THE_REPAINT)
         self.verdict: Live[tuple[Motion, ModelInfo], Classification] = live(
             "verdict", self._classify, delay=_AFTER_THE_REPAINT
@@ -113,7 +117,11 @@ class Session:
         has_run = motion is not None or self.motion.error is not None
         if has_run:
             self._compiled.add(system.structure)
+        if not self._is_compiling_ahead:
+            self._ahead.want(None if system.structure in self._compiled else system)
         self.spectrum.want(system if has_run or self.spectrum.request == system else None)
+        if self.spectrum.result or self.spectrum.error:
+            self._measured.add(system.structure)
         self.verdict.want((motion, model) if motion and motion.signal and model else None)
         regime = self.spectrum.result.regime if self.spectrum.result else None
         is_dense = regime in ("chaotic", "quasiperiodic") and system.kind == Kind.FLOW
@@ -124,7 +132,10 @@ class Session:
 
     def _follow_sweeps(self) -> None:
         state = self.state
-        ready = bool(state.swept) and state.system.structure in self._compiled
+        # Sweeps have code of their own to compile, which must not hold up the first verdict.
+        ready = bool(state.swept) and state.system.structure in self._measured
+        if self._ahead.pending and self._ahead.request and self._ahead.request.structure == state.system.structure:
+            ready = False
         wanted: list[tuple[Live[SweepRequest, Any], bool, dict[str, Any]]] = [
             (self.curve, ready, {}),
             (
@@ -158,6 +169,13 @@ class Session:
             diagram.ends_at(list(request.system.initial.values()))
             and replace(request, system=request.system.with_values(old.system.initial)) == old
         )
+
+    def _compile_ahead(self, system: System, job: Job) -> None:
+        self._is_compiling_ahead = True
+        try:
+            compile_sweeps(system, job)
+        finally:
+            self._is_compiling_ahead = False
 
     def _classify(self, request: tuple[Motion, ModelInfo], job: Job) -> Classification:
         motion, model = request

@@ -20,7 +20,9 @@ def jobs(loop):
     reported = []
     jobs = Jobs(loop, reported.append)
     jobs.reported = reported
-    return jobs
+    yield jobs
+    jobs.close()
+    jobs.join(10)
 
 
 def finish(loop, jobs):
@@ -67,6 +69,15 @@ def test_an_error_is_reported_and_the_lane_goes_on(loop, jobs):
     assert seen == [1]
     assert [type(error) for error in jobs.reported] == [ZeroDivisionError]
     assert not [thread for thread in threading.enumerate() if thread.name == "job lane"]
+
+
+def test_a_lane_keeps_its_thread_through_a_drag_unless_its_priority_was_lowered(loop, jobs):
+    threads = []
+    for background in (False, False, True, False):
+        jobs.submit("lane", lambda _: threading.current_thread(), threads.append, background=background)
+        while jobs.busy() or (background and threads[-1].is_alive()):
+            loop.run_until_complete(asyncio.sleep(0.001))
+    assert threads[0] is threads[1] is threads[2] is not threads[3]
 
 
 def test_a_live_result_never_stands_beside_another_request(loop, jobs):

@@ -32,7 +32,7 @@ def exponent_name(index: int) -> str:
 
 
 def _block(lines: int, role: str = "") -> QLabel:
-    """A label whose size never changes, so that a new verdict moves nothing."""
+    """A label of a fixed size. Any other would have the whole window laid out and repainted for each new text."""
     block = label(role=role, wrap=True)
     block.setAlignment(Qt.AlignmentFlag.AlignTop)
     block.setFixedSize(_TEXT_WIDTH, lines * block.fontMetrics().lineSpacing() + 2)
@@ -49,16 +49,17 @@ class VerdictPanel(QWidget):
             font.setPointSizeF(1.7 * font.pointSizeF())
             font.setBold(True)
             headline.setFont(font)
-            headline.setFixedWidth(_TEXT_WIDTH)
+            headline.setFixedSize(_TEXT_WIDTH, headline.fontMetrics().height())
+        heading = label("Lyapunov", "heading", tooltip=words.LYAPUNOV)
         self.signs = label(tooltip=words.LYAPUNOV)
-        self.signs.setMinimumWidth(1)
+        self.signs.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.signs.setFixedSize(_TEXT_WIDTH - heading.sizeHint().width() - 16, self.signs.fontMetrics().height())
         self.exponents, self.remark = _block(4), _block(3, "muted")
         self.probabilities, self.agreement = _block(3), _block(2)
         self.pinned = _block(4)
         self.convergence = Plot(context, "Convergence", "t", "λ", tooltip=words.CONVERGENCE)
         self.convergence.rule(vertical=False, dashed=True).setPos(0)
         self.histories = [self.convergence.line(SERIES[i], exponent_name(i)) for i in range(EXPONENTS_DRAWN)]
-        heading = label("Lyapunov", "heading", tooltip=words.LYAPUNOV)
         self._pinned_card = card(label("Pinned", "heading", tooltip=words.PIN), self.pinned)
         layout = column(
             card(row(heading, None, self.signs), self.regime, self.exponents, self.remark),
