@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,6 +42,15 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
+def _stand_in(_process: int) -> Executor:
+    """One thread that works for the main one: starting one for each spectrum would add a fifth to its time.
+
+    A forked process inherits no threads, so it gets its own.
+    """
+    return ThreadPoolExecutor(1, "chaosviewer")
+
+
 def map_pieces(
     function: Callable[[Piece, Stop], Result],
     pieces: Iterable[Piece],
@@ -63,7 +72,7 @@ def map_pieces(
             stop.check()
             yield function(piece, stop)
         return
-    pool = executor or ThreadPoolExecutor(threads, thread_name_prefix="chaosviewer")
+    pool = executor or (_stand_in(os.getpid()) if threads == 1 else ThreadPoolExecutor(threads, "chaosviewer"))
     ahead = _PIECES_IN_FLIGHT if executor else 4 * threads
     pending: deque[Future[Any]] = deque()
     try:
@@ -81,5 +90,5 @@ def map_pieces(
             future.cancel()
         raise
     finally:
-        if executor is None:
+        if executor is None and threads > 1:
             pool.shutdown(wait=False)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from chaosviewer.arrays import Booleans, Floats
 from chaosviewer.dynamics.engine import Runs
-from chaosviewer.dynamics.estimate import CHAOS, SHEAR, Estimate
 from chaosviewer.dynamics.kernels import layout
+from chaosviewer.dynamics.kernels.estimate import CHAOS, SHEAR, Estimate
 from chaosviewer.dynamics.regime import Finding
 from chaosviewer.dynamics.timescale import ITERATIONS_PER_CYCLE, forcing_frequencies
 from chaosviewer.dynamics.uncertainty import Exponents, with_errors

@@ -8,8 +8,8 @@ from chaosviewer.arrays import Booleans, Floats
 from chaosviewer.dynamics.assess import Assessment
 from chaosviewer.dynamics.codegen.program import with_divergence
 from chaosviewer.dynamics.engine import Job, Runs, carry_out
-from chaosviewer.dynamics.estimate import Estimate
 from chaosviewer.dynamics.kernels import layout
+from chaosviewer.dynamics.kernels.estimate import Estimate
 from chaosviewer.dynamics.marking import forcing_periods, with_section
 from chaosviewer.dynamics.periods import LONGEST_PERIOD, find_periods, sample_swing, swings
 from chaosviewer.dynamics.regime import Finding
@@ -17,6 +17,8 @@ from chaosviewer.dynamics.sections import Section, SectionKind
 from chaosviewer.systems.expressions import dependents, ordered
 from chaosviewer.systems.model import Model
 from chaosviewer.work import Stop
+
+_ENOUGH_MARKS = 2 * LONGEST_PERIOD + 8
 
 
 def confirm(runs: Runs, estimate: Estimate, assessment: Assessment, stop: Stop) -> None:
@@ -56,7 +58,8 @@ def _orbits_close(finished: Runs, chosen: Booleans, stop: Stop, *, if_cut_short:
 
     def repeats(plans: Floats, kind: SectionKind, span: Floats) -> Booleans:
         plans[:, layout.END] = plans[:, layout.TRANSIENT] + span
-        job = with_section(Job(marks=count, samples=sample_swing(plans, span)), system, Section(kind), plans)
+        job = Job(marks=_ENOUGH_MARKS, stop_when_marked=True, samples=sample_swing(plans, span))
+        job = with_section(job, system, Section(kind), plans)
         runs = carry_out(Runs(system, job, plans), stop)
         found = find_periods(runs.records.marks[:, :, :-1], swings(runs)) > 0
         return np.where(runs.outcomes[:, layout.STATUS] == layout.FINISHED, found, if_cut_short)

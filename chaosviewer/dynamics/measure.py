@@ -11,8 +11,8 @@ from chaosviewer.arrays import Booleans, Floats
 from chaosviewer.dynamics.assess import Findings, assess
 from chaosviewer.dynamics.closure import confirm
 from chaosviewer.dynamics.engine import Runs, carry_out, pieces_of
-from chaosviewer.dynamics.estimate import averages, estimate
 from chaosviewer.dynamics.kernels import layout
+from chaosviewer.dynamics.kernels.estimate import Estimate, estimate
 from chaosviewer.dynamics.planning import Request, first_tolerance, plan_runs, skip_ahead
 from chaosviewer.dynamics.points import FINEST_TOLERANCE, check_size
 from chaosviewer.dynamics.regime import Finding
@@ -143,21 +143,19 @@ def _measure_piece(
         needed_tolerances=assessment.needed_tolerance,
         transients=runs.plans[:, layout.TRANSIENT],
         end_times=runs.outcomes[:, layout.TIME],
-        history=_running_exponents(history, estimated.first_entry, estimated.exponents)
-        if request.keeps_history
-        else history[:, :0],
+        history=_running_exponents(estimated) if request.keeps_history else history[:, :0],
         samples=runs.records.samples,
         sample_intervals=runs.plans[:, layout.SAMPLE_INTERVAL],
     )
 
 
 @np.errstate(all="ignore")
-def _running_exponents(history: Floats, first_entries: np.ndarray, exponents: Floats) -> Floats:
+def _running_exponents(estimated: Estimate) -> Floats:
     """Each entry's time and the estimates up to it. They start afresh where a transient was left out."""
-    times, growth = averages(history)
-    entries = np.arange(1, history.shape[1])
+    times, growth = estimated.times, estimated.growth.transpose(0, 2, 1)
+    first_entries, exponents, entries = estimated.first_entry, estimated.exponents, np.arange(1, times.shape[1])
     since = np.where(entries > first_entries[:, None], first_entries[:, None], 0)
-    lines = np.arange(len(history))[:, None]
+    lines = np.arange(len(times))[:, None]
     running = (growth[:, 1:, 1:] - growth[lines, since, 1:]) / (times[:, 1:] - times[lines, since])[..., None]
     running = np.where(exponents[:, None] == -np.inf, -np.inf, running)
     order = np.argsort(-exponents, axis=1, kind="stable")[:, None]

@@ -8,8 +8,8 @@ import numpy as np
 from chaosviewer.arrays import Floats
 from chaosviewer.dynamics.codegen.tableaux import tableau_for
 from chaosviewer.dynamics.engine import FINEST_QUICK_TOLERANCE, Job, Runs, carry_out
-from chaosviewer.dynamics.estimate import ENTRIES, FEWEST_ENTRIES
 from chaosviewer.dynamics.kernels import layout
+from chaosviewer.dynamics.kernels.estimate import ENTRIES, FEWEST_ENTRIES
 from chaosviewer.dynamics.points import check_positive, check_tolerance
 from chaosviewer.dynamics.timescale import plans_for, time_scale
 from chaosviewer.errors import ChaosViewerError

@@ -7,8 +7,8 @@ import numpy as np
 from chaosviewer.arrays import Booleans, Floats
 from chaosviewer.dynamics.codegen.tableaux import tableau_for
 from chaosviewer.dynamics.engine import Runs
-from chaosviewer.dynamics.estimate import Estimate
 from chaosviewer.dynamics.kernels import layout
+from chaosviewer.dynamics.kernels.estimate import Estimate
 
 _ROUNDING = 1e-14  # the only error in an iteration of a map
 

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
-from chaosviewer.arrays import Floats, Integers
-from chaosviewer.jit import kernel
+from chaosviewer.arrays import Floats
+from chaosviewer.jit import helper
 
 _BATCHES = 16
 # Averaging a random walk over each of two adjoining stretches leaves 2/3 of an increment's variance.
@@ -14,23 +12,22 @@ _AVERAGING = 2 / 3
 _STUDENT = 1.05
 
 
-@kernel
-def trend(times: Floats, growth: Floats, firsts: Integers, end: int) -> Floats:
-    """The rates, then the errors, of each column of `growth` (run, entry, column) from each run's first entry."""
-    result = np.empty((2, growth.shape[0], growth.shape[2]))
-    for run in range(growth.shape[0]):
-        first = firsts[run]
-        span, batch = times[run, end - 1] - times[run, first], max((end - first) // _BATCHES, 1)
-        share, count = batch / (end - first - 1), end - first - 2 * batch + 1
-        for column in range(growth.shape[2]):
-            rate = (growth[run, end - 1, column] - growth[run, first, column]) / span
-            squares = 0.0
-            for start in range(first, first + count):
-                increment = 0.0
-                for entry in range(start, start + batch):
-                    rise = growth[run, entry + batch, column] - growth[run, entry, column]
-                    increment += rise - rate * (times[run, entry + batch] - times[run, entry])
-                squares += (increment / batch) ** 2
-            variance = squares / count / (_AVERAGING * share * (1 - share))
-            result[0, run, column], result[1, run, column] = rate, _STUDENT * math.sqrt(variance) / span
-    return result
+@helper
+def trend(times: Floats, growth: Floats, first: int, end: int) -> tuple[float, float]:
+    """The rate and its error, over the entries from `first` to before `end`."""
+    span, batch = times[end - 1] - times[first], max((end - first) // _BATCHES, 1)
+    rate = (growth[end - 1] - growth[first]) / span
+    share, count = batch / (end - first - 1), end - first - 2 * batch + 1
+    squares = increment = 0.0
+    for entry in range(first, end - batch):
+        increment += _excess(times, growth, rate, entry, batch)
+        if entry >= first + batch - 1:
+            squares += increment * increment
+            increment -= _excess(times, growth, rate, entry - batch + 1, batch)
+    variance = squares / (batch * batch * count * _AVERAGING * share * (1 - share))
+    return rate, _STUDENT * math.sqrt(variance) / span
+
+
+@helper
+def _excess(times: Floats, growth: Floats, rate: float, entry: int, batch: int) -> float:
+    return growth[entry + batch] - growth[entry] - rate * (times[entry + batch] - times[entry])
