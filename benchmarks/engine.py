@@ -18,7 +18,7 @@ from chaosviewer.dynamics.codegen.tableaux import tableau_for
 from chaosviewer.dynamics.kernels import layout
 from chaosviewer.dynamics.kernels.lanes import rows_of
 
-LANES = tuple(range(layout.LANES))
+LANES = tuple(range(layout.BATCH))
 LORENZ = cv.load_system("lorenz")
 wall_time = partial(best_time, clock=time.perf_counter)
 
@@ -75,9 +75,9 @@ def multiply_and_add(memory: Floats, rounds: int) -> None:
 
 
 def peak() -> None:
-    memory, rounds = engine.aligned_rows(4), 10**7
+    memory, rounds = engine.aligned_rows(4 * layout.PACKS + 2), 10**7
     memory[:] = 0.5
-    most = 2 * 3 * layout.LANES * rounds / best_time(partial(multiply_and_add, memory, rounds))
+    most = 2 * 3 * layout.BATCH * rounds / best_time(partial(multiply_and_add, memory, rounds))
     nodes = quick_step(LORENZ.model, tableau_for(LORENZ.model), LORENZ.model.field, {}).nodes()
     single = set()
     for node in nodes:
@@ -85,7 +85,7 @@ def peak() -> None:
             single.add(node)
     # The core does two operations in single precision for each one in double.
     operations = sum(0.5 if node in single else 1 for node in nodes if node.op in ("add", "sub", "mul", "div"))
-    plans = engine.new_plans(np.tile(list(LORENZ.values.values()), (layout.LANES, 1)), tolerance=1e-4)
+    plans = engine.new_plans(np.tile(list(LORENZ.values.values()), (layout.BATCH, 1)), tolerance=1e-4)
     plans[:, layout.END] = 10_000
     runs = engine.Runs(LORENZ, engine.Job(tangents=3, is_coarse=True, history=64), plans)
     seconds = best_time(partial(engine.carry_out, runs, cv.Stop()))

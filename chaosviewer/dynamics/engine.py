@@ -17,7 +17,7 @@ from chaosviewer.work import Stop, available_cores
 NO_LIMIT = 1e300
 MAX_STEPS = 100_000_000
 FINEST_QUICK_TOLERANCE = 3e-6
-_MOST_PACKS_IN_A_PIECE = 8
+_MOST_BATCHES_IN_A_PIECE = 8
 _FEW_RUNS = 2
 
 
@@ -110,7 +110,8 @@ def carry_out(runs: Runs, stop: Stop) -> Runs:
         stop_when_marked=job.stop_when_marked,
         steering=tableau.steering,
     )
-    memory = aligned_rows(rows_needed(settings, len(model.surfaces)))
+    packs = 1 if is_alone else layout.PACKS
+    memory = aligned_rows(packs * rows_needed(settings, len(model.surfaces))).reshape(packs, -1)
     plans = runs.plans.copy()
     plans[:, layout.TOLERANCE] *= tableau.slack
     integrate(
@@ -121,9 +122,9 @@ def carry_out(runs: Runs, stop: Stop) -> Runs:
 
 
 def pieces_of(count: int, workers: int | None) -> list[slice]:
-    """Whole packs: enough to keep the threads evenly busy, and few enough to keep Python out of their way."""
-    packs = count // (layout.LANES * max(8 * ((workers or available_cores()) - 1), 1))
-    size = layout.LANES * min(max(packs, 1), _MOST_PACKS_IN_A_PIECE)
+    """Whole batches: enough to keep the threads evenly busy, and few enough to keep Python out of their way."""
+    batches = count // (layout.BATCH * max(8 * ((workers or available_cores()) - 1), 1))
+    size = layout.BATCH * min(max(batches, 1), _MOST_BATCHES_IN_A_PIECE)
     return [slice(start, start + size) for start in range(0, count, size)]
 
 

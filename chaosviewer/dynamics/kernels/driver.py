@@ -29,7 +29,6 @@ from chaosviewer.dynamics.kernels.pack import (
     LAST_TICK,
     LONGEST_STEP,
     MOTION_ROWS,
-    PACE_TIME,
     SIZE_LIMIT,
     SPEED_TREND,
     WANTED_STEP,
@@ -45,7 +44,6 @@ from chaosviewer.dynamics.kernels.pack import (
 from chaosviewer.jit import helper, inlined, lean_kernel
 
 _FIRST_STEP = 1e-4
-_FIRST_PACE_CHECK = 1 << 15  # ticks
 _BLOW_UP = 1e30
 _NO_LIMIT = 1e300
 
@@ -61,29 +59,36 @@ def integrate(
     memory: Floats,
     stop: NDArray[np.uint8],
 ) -> None:
-    """Carry out each line of `plans`, a pack at a time. The first time in `outcomes` shows the progress."""
+    """Carry out each line of `plans`. Each line of `memory` is for a pack. `outcomes` shows the progress."""
     own_aligned_frame()
-    for first in range(0, len(plans), len(settings.lanes)):
-        pack = lay_out(memory, settings, surfaces, (1 << len(settings.lanes)) - 1)
-        for index in range(len(memory)):
-            memory[index] = 0.0
-        _start(pack, settings, surfaces, basis, plans, first, records.history.shape[1])
-        tick, pace_check = 0, _FIRST_PACE_CHECK // 2
-        while bits(running(pack)) and not stop[0]:
-            pack = lay_out(memory, settings, surfaces, bits(running(pack)))
-            for _ in range(settings.steps_per_tick):
-                if settings.is_map:
-                    _iterate(pack, records, first)
-                else:
-                    _step(pack, settings, surfaces, records, first)
-            _tick(pack, settings, records, first)
-            tick += 1
-            outcomes[first, TIME] = lanes_in(pack.run, TIME)[0]
-            if tick == pace_check:
-                if tick >= _FIRST_PACE_CHECK:
-                    ticks.end_slow_runs(pack, tick // 2 * settings.steps_per_tick)
-                pack.run[PACE_TIME], pace_check = pack.run[TIME], 2 * tick
-        _finish(pack, outcomes, first)
+    width = len(settings.lanes)
+    for batch in range(0, len(plans), len(memory) * width):
+        count = min(len(memory), (len(plans) - batch + width - 1) // width)
+        for index in range(count):
+            for number in range(memory.shape[1]):
+                memory[index, number] = 0.0
+            pack = lay_out(memory[index], settings, surfaces)
+            _start(pack, settings, surfaces, basis, plans, batch + index * width, records.history.shape[1])
+        tick, live = 0, 1
+        while live and not stop[0]:
+            # Packs take turns, so that the processor can begin one's step while it decides on the other's.
+            for _ in range(0 if settings.is_map else settings.steps_per_tick):
+                for index in range(count):
+                    pack = lay_out(memory[index], settings, surfaces)
+                    if pack.live:
+                        _step(pack, settings, surfaces, records, batch + index * width)
+            tick, live = tick + 1, 0
+            for index in range(count):
+                pack, first = lay_out(memory[index], settings, surfaces), batch + index * width
+                if pack.live:
+                    if settings.is_map:
+                        _iterate(pack, records, first)
+                    _tick(pack, settings, records, first)
+                    ticks.check_pace(pack, tick, settings.steps_per_tick)
+                    outcomes[first, TIME] = lanes_in(pack.run, TIME)[0]
+                    live |= bits(running(pack))
+        for index in range(count):
+            _finish(lay_out(memory[index], settings, surfaces), outcomes, batch + index * width)
 
 
 @helper
@@ -162,7 +167,7 @@ def _step(pack: Pack, settings: Settings, surfaces: Integers, records: Records, 
         events.cross(pack, surfaces, jumps)
 
 
-@helper
+@inlined
 def _iterate(pack: Pack, records: Records, first: int) -> None:
     """One iteration of a map, whose "derivative" is its next value."""
     now = pack.run[TIME]

@@ -6,7 +6,7 @@ numba's cache of the integrator holds `log`.
 
 import math
 from collections.abc import Callable, Container, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 from llvmlite import ir
@@ -25,15 +25,17 @@ _LN2_HIGH = round(math.log(2) * 2**32) / 2**32
 _LN2_LOW = math.log(2) - _LN2_HIGH + 2.3190468138462996e-17
 _QUARTER_TURN_SQUARED = (0, math.pi**2 / 4)
 _HALF_DOUBLING = (-math.log(2) / 2, math.log(2) / 2)
+_LONGEST_CHAIN = 6
 _EXP_LIMIT = 600.0
 _LONGEST_PRODUCT = 64
 
 
-def expand(roots: Sequence[Expr], keep: Container[str] = ()) -> list[Expr]:
-    """`roots` with only the operations that have instructions, and those to `keep`."""
+def expand(roots: Sequence[Expr], keep: Container[str] = (), *, is_quick: bool = False) -> list[Expr]:
+    """`roots` with only the operations that have instructions, and those to `keep`. Quick sines have 10 digits."""
+    expansions = _EXPANSIONS | _QUICK_EXPANSIONS if is_quick else _EXPANSIONS
 
     def expansion(node: Expr, args: list[Expr]) -> Expr | None:
-        return _EXPANSIONS[node.op](*args) if node.op in _EXPANSIONS and node.op not in keep else None
+        return expansions[node.op](*args) if node.op in expansions and node.op not in keep else None
 
     return rewrite(roots, expansion)
 
@@ -60,7 +62,9 @@ def call_shared(builder: Any, name: str, value: Any) -> Any:
 
 
 def _polynomial(x: Expr, coefficients: Sequence[float]) -> Expr:
-    """Even and odd terms apart, which halves the chain of dependent operations."""
+    """A long one has its even and odd terms apart, which halves the chain of dependent operations."""
+    if len(coefficients) <= _LONGEST_CHAIN:
+        return reduce(lambda total, coefficient: total * x + coefficient, reversed(coefficients), ZERO)
     square, halves = x * x, [ZERO, ZERO]
     for power in reversed(range(len(coefficients))):
         halves[power % 2] = halves[power % 2] * square + coefficients[power]
@@ -163,4 +167,8 @@ _EXPANSIONS: dict[str, Callable[..., Expr]] = {
     "log": _log,
     "pow": _pow,
     "sign": lambda x: select(x > 0, 1, select(x < 0, -1, x)),
+}
+_QUICK_EXPANSIONS: dict[str, Callable[..., Expr]] = {
+    "sin": lambda x: _sine(*_reduced(x, 0), terms=6),
+    "cos": lambda x: _sine(*_reduced(x, 0.5), terms=6),
 }

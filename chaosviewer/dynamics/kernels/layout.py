@@ -4,7 +4,9 @@ A row holds one number for each lane. A block of rows is the state, then the int
 tangent vectors one after another.
 """
 
-LANES = 32  # or just one, for a run that is alone
+LANES = 16  # in a pack; or just one, for a run that is alone
+PACKS = 2  # that take turns
+BATCH = PACKS * LANES
 
 # What a system's routine can be asked to do, given a source block, a target block and the context.
 STEP = 0  # target = the source after a Runge-Kutta step; also its errors, and WATCH at its end

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from chaosviewer.arrays import Floats, Integers
 from chaosviewer.dynamics.kernels import layout
-from chaosviewer.dynamics.kernels.lanes import Mask, Rows, call_routine, rows_of, skip
+from chaosviewer.dynamics.kernels.lanes import Mask, Rows, bits, call_routine, rows_of, skip
 from chaosviewer.dynamics.kernels.layout import CONTEXT_ROWS, OUTCOME_ROWS, PLAN_ROWS, STATUS, SURFACE_ROWS
-from chaosviewer.jit import helper, inlined
+from chaosviewer.jit import inlined
 
 # Each lane's own numbers. They follow the outcome's rows in `Pack.run`.
 (
@@ -100,8 +100,8 @@ def rows_needed(settings: Settings, surface_count: int) -> int:
     return blocks + 4 * tangents + layout.HISTORY_ROWS + MOTION_ROWS * size + RUN_ROWS + PLAN_ROWS + context
 
 
-@helper
-def lay_out(memory: Floats, settings: Settings, surfaces: Integers, live: int) -> Pack:
+@inlined
+def lay_out(memory: Floats, settings: Settings, surfaces: Integers) -> Pack:
     size, tangents = settings.variables, settings.tangents
     rows = size + 1 + size * tangents
     state = rows_of(memory, settings.lanes)
@@ -117,7 +117,7 @@ def lay_out(memory: Floats, settings: Settings, surfaces: Integers, live: int) -
     context = skip(plan, PLAN_ROWS)
     parameters = skip(context, CONTEXT_ROWS + SURFACE_ROWS * len(surfaces))
     errors = skip(parameters, settings.parameters)
-    shape = (settings.routine, size, tangents, rows, len(surfaces), live)
+    shape = (settings.routine, size, tangents, rows, len(surfaces), bits(run[STATUS] == layout.RUNNING))
     blocks = (state, trial, slopes, spare, basis)
     return Pack(*shape, *blocks, growth, sums, motion, run, plan, context, parameters, errors, skip(errors, size + 1))
 

@@ -27,6 +27,7 @@ PILOT_CYCLES = 12
 _PILOT_STEPS = 300_000
 _PILOT_CONTRACTION, _PILOT_EXPANSION = -40.0, 200.0
 _LONGEST_STALL = 200
+_FIRST_PACE_CHECK = 1 << 15  # ticks
 _UNDERFLOW = 1e-100
 
 
@@ -110,11 +111,14 @@ def end_stalled_runs(pack: Pack) -> None:
 
 
 @inlined
-def end_slow_runs(pack: Pack, steps: int) -> None:
-    """Give up early on runs whose last `steps` steps show that they would need more than the limit."""
-    now = pack.run[TIME]
-    steps_left = pack.plan[layout.STEP_LIMIT] - pack.run[STEPS]
-    end_runs(pack, (pack.plan[END] - now) * steps > steps_left * (now - pack.run[PACE_TIME]), layout.TOO_STIFF)
+def check_pace(pack: Pack, tick: int, steps_per_tick: int) -> None:
+    """Whenever the ticks have doubled, give up on the runs whose latest pace would take them past the step limit."""
+    if tick >= _FIRST_PACE_CHECK // 2 and tick & (tick - 1) == 0:
+        now, steps = pack.run[TIME], tick // 2 * steps_per_tick
+        steps_left = pack.plan[layout.STEP_LIMIT] - pack.run[STEPS]
+        if tick >= _FIRST_PACE_CHECK:
+            end_runs(pack, (pack.plan[END] - now) * steps > steps_left * (now - pack.run[PACE_TIME]), layout.TOO_STIFF)
+        pack.run[PACE_TIME] = now
 
 
 @inlined
