@@ -46,9 +46,10 @@ def theirs(system: cv.System, values: Floats, setting: Setting) -> dict[str, Any
 
 def contest(title: str, system: cv.System, values: Floats, settings: list[Setting], gate: Gate) -> float:
     reference, found = ours(system, values, tolerance=1e-8), ours(system, values)
-    rate = len(values) / best_time(partial(ours, system, values), 5)
-    best: dict[str, tuple[float, str]] = {}
+    rate, best = 0.0, dict[str, tuple[float, str]]()
     for peer, options, stride in settings:
+        if peer.startswith("heyoka"):  # in turns, since the machine's speed drifts
+            rate = max(len(values) / best_time(partial(ours, system, values)), rate)
         result = theirs(system, values, (peer, options, stride))
         if result and gate(np.array(result["spectra"]), reference[::stride]):
             name, detail = peer.split("_")[0], f"{options}, {result['megabytes']:.0f} MB"
@@ -106,7 +107,9 @@ def catalogue() -> None:
         if len(system.variables) == 3 and not system.model.surfaces and key != "lorenz":
             values = np.linspace(*system.range_of(next(iter(system.parameters))), 256)
             settings = batches((1e-2, 1e-4, 1e-6), 1, (1, 4))
-            settings += [("pynamicalsys", {"tolerance": tolerance}, 32) for tolerance in (1e-3, 1e-5)]
+            settings += [(peer, options | {"aligning": 30}, 1) for peer, options, _ in settings[1::2]]
+            tried = ({"tolerance": 1e-3}, {"tolerance": 1e-5}, {"step": 0.2}, {"step": 0.02})
+            settings += [("pynamicalsys", options, 32) for options in tried]
             contest(f"{key} sweep", system, values, settings, general_gate)
 
 

@@ -48,26 +48,32 @@ def orthonormalize(state: np.ndarray, growth: np.ndarray) -> None:
             growth[run, column] += math.log(length)
 
 
-def measure_with(plain: Any, full: Any, runs: int, interval: float, prepare: Callable[[np.ndarray], None]) -> Sweep:
+def measure_with(
+    plain: Any, full: Any, runs: int, interval: float, prepare: Callable[[np.ndarray], None], aligning: int = 0
+) -> Sweep:
+    """The tangents run for the last `aligning` intervals of the transient too."""
+
     def sweep(values: np.ndarray) -> np.ndarray:
         spectra = []
         for batch in np.resize(values, (math.ceil(len(values) / runs), runs)):
             prepare(batch)
             plain.state.reshape(-1, runs)[:] = 0
             plain.state.reshape(-1, runs)[:SIZE] = START[:, None]
-            plain.propagate_for(float(JOB["transient"]))
+            plain.propagate_for(float(JOB["transient"] - aligning * interval))
             state, growth = full.state.reshape(-1, runs), np.zeros((runs, SIZE))
             state[:SIZE], state[SIZE:] = plain.state.reshape(-1, runs)[:SIZE], np.eye(SIZE).reshape(-1, 1)
-            for _ in range(round(JOB["duration"] / interval)):
-                full.propagate_for(float(interval))
-                orthonormalize(state, growth)
+            for count in (aligning, round(JOB["duration"] / interval)):
+                growth[:] = 0
+                for _ in range(count):
+                    full.propagate_for(float(interval))
+                    orthonormalize(state, growth)
             spectra.append(growth / JOB["duration"])
         return np.vstack(spectra)[: len(values)]
 
     return sweep
 
 
-def heyoka_batch(tolerance: float, interval: float, copies: int) -> Sweep:
+def heyoka_batch(tolerance: float, interval: float, copies: int, aligning: int = 0) -> Sweep:
     """SIMD batch mode. Several copies of the system in each lane share the cost of step control."""
     lanes, systems = hy.recommended_simd_size(), []
     for copy in range(copies):
@@ -92,7 +98,7 @@ def heyoka_batch(tolerance: float, interval: float, copies: int) -> Sweep:
             integrator.set_time(0.0)
             integrator.pars[:] = batch.reshape(copies, lanes)
 
-    return measure_with(plain, full, lanes * copies, interval, prepare)
+    return measure_with(plain, full, lanes * copies, interval, prepare, aligning)
 
 
 def heyoka_single(tolerance: float, interval: float) -> Sweep:
@@ -135,7 +141,7 @@ def heyoka_contact(tolerance: float, interval: float) -> Sweep:
     return measure_with(full, full, lanes, interval, prepare)
 
 
-def pynamicalsys(tolerance: float) -> Sweep:
+def pynamicalsys(tolerance: float = 0, step: float = 0) -> Sweep:
     import sympy
     from pynamicalsys import ContinuousDynamicalSystem
 
@@ -151,7 +157,10 @@ def pynamicalsys(tolerance: float) -> Sweep:
         system_dimension=SIZE,
         number_of_parameters=1,
     )
-    system.integrator("rk45", atol=tolerance, rtol=tolerance)
+    if step:
+        system.integrator("rk4", time_step=step)
+    else:
+        system.integrator("rk45", atol=tolerance, rtol=tolerance)
     total, transient = JOB["transient"] + JOB["duration"], JOB["transient"]
     return lambda values: np.array([system.lyapunov(START, total, [value], transient) for value in values])
 

@@ -1,5 +1,7 @@
 import math
 import multiprocessing
+import subprocess
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 
@@ -121,6 +123,18 @@ def test_a_grid_has_an_axis_for_each_name():
     result = cv.sweep(oscillator("-k*x - d*v", parameters={"k": 1, "d": 1}), {"d": [0.2, 0.4, 0.6], "k": [1, 2]})
     assert (result.regimes.shape, result.exponents.shape) == ((3, 2), (3, 2, 2))
     assert result.exponents[:, 1, 0] == pytest.approx([-0.1, -0.2, -0.3], abs=0.003)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_forked_process_does_not_wait_for_its_parents_thread():
+    script = """
+import multiprocessing, chaosviewer as cv
+system = cv.load_system("lorenz")
+cv.lyapunov_spectrum(system, 100)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(cv.lyapunov_spectrum, [system, 100]).get(60).regime)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "chaotic"
 
 
 def test_an_executor_gives_the_same_numbers():

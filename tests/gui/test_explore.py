@@ -1,8 +1,15 @@
+import threading
+import uuid
+
 import numpy as np
 import pytest
-from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtCore import QEvent, QObject, QPoint, Qt
 from PyQt6.QtTest import QTest
 
+from chaosviewer import parse_system
+from chaosviewer.dynamics.codegen.routine import routine_for
+from chaosviewer.explorer import session as session_module
+from chaosviewer.explorer.state import ExploreState
 from tests.gui import user
 
 
@@ -172,3 +179,33 @@ def test_the_recurrence_plot_stays_whole_and_square_when_it_shrinks(window, qtbo
         qtbot.wait(100)
         assert plot.plotItem.height() <= plot.height() + 1
         assert plot.view.height() == pytest.approx(plot.view.width(), abs=15)
+
+
+def test_a_new_verdict_does_not_lay_out_the_window_again(window, until):
+    class Watcher(QObject):
+        layouts = 0
+
+        def eventFilter(self, _, event):
+            self.layouts += event.type() == QEvent.Type.LayoutRequest
+            return False
+
+    assert (user.regime(window, until), user.cnn_class(window, until)) == ("Chaotic", "Chaotic")
+    QTest.qWait(50)
+    window.tabs.explore.verdicts.installEventFilter(watcher := Watcher())
+    user.set_values(window, rho=160)
+    assert (user.regime(window, until), user.cnn_class(window, until)) == ("Periodic", "Regular")
+    assert watcher.layouts == 0
+
+
+def test_during_a_long_compilation_another_process_compiles_the_sweeps(context, until, monkeypatch):
+    released, compute_motion = threading.Event(), session_module.compute_motion
+    monkeypatch.setattr(session_module, "_A_LONG_COMPILATION", 0.01)
+    monkeypatch.setattr(session_module, "compute_motion", lambda *both: released.wait() and compute_motion(*both))
+    unseen = f"0.5000{uuid.uuid4().int % 10**9}"  # in no earlier run's cache
+    system = parse_system(f'[parameters]\na = 1\n[equations]\nx = "-a*x + {unseen}*cos(t)"\n[initial]\nx = 1')
+    session = session_module.Session(context.jobs, context.host, state := ExploreState.of(system))
+    session.follow(state, None, is_watched=True)
+    until(lambda: not context.jobs.busy("compiling ahead"))
+    released.set()
+    until(lambda: session.curve.result)
+    assert routine_for(system.model, is_alone=False).function.cache_hits == 1
