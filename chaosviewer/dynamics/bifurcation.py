@@ -72,10 +72,10 @@ def bifurcation(
     pieces = [order[piece] for piece in pieces_of(len(order), workers)]
     carried: list[Floats] | None = [] if continuation else None
     work = partial(_columns, system, section or default_section(system, variable), variable, int(points), carried)
-    results = map_pieces(work, (table[lines] for lines in pieces), workers=1 if continuation else workers, stop=stop)
+    inputs, workers = (table[lines] for lines in pieces), 1 if continuation else workers
     samples, periods, done = np.empty((len(table), int(points))), np.empty(len(table), np.int64), 0
     ends = np.empty((len(table), len(system.variables)))
-    for result, lines in zip(results, pieces, strict=True):
+    for result, lines in zip(map_pieces(work, inputs, workers=workers, stop=stop), pieces, strict=True):
         samples[lines], periods[lines], ends[lines] = result
         done += len(lines)
         if progress:

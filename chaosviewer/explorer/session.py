@@ -118,7 +118,7 @@ class Session:
         if has_run:
             self._compiled.add(system.structure)
         if not self._is_compiling_ahead:
-            self._ahead.want(None if system.structure in self._compiled else system)
+            self._ahead.want(system if state.swept and system.structure not in self._compiled else None)
         self.spectrum.want(system if has_run or self.spectrum.request == system else None)
         if self.spectrum.result or self.spectrum.error:
             self._measured.add(system.structure)

@@ -277,3 +277,37 @@ def test_the_end_of_a_cascade_is_no_torus():
     damped = cv.load_system("vibro-impact").with_parameters(d=0.1)
     regimes = set(cv.sweep(damped, {"eta": np.linspace(0.7372, 0.738, 256)}, 1000, 100).regimes)
     assert {"chaotic", "periodic"} <= regimes and "quasiperiodic" not in regimes
+
+
+@pytest.mark.parametrize(
+    ("force", "offset"),
+    [
+        ("-sin(x) + a/3", 0),
+        ("-x + a*cos(x)", 0),
+        *((f"-(x - {offset}) + a*tanh(50*(x - {offset}))", offset) for offset in (0, 1e3, 1e6)),
+    ],
+)
+def test_a_damped_body_comes_to_rest_wherever_its_equilibrium_lies(force, offset):
+    system = flow({"x": "v", "v": f"{force} - 0.3*v"}, {"x": offset + 1, "v": 0}, {"a": 1})
+    assert set(cv.sweep(system, {"a": np.linspace(0.2, 2, 17)}).regimes) == {"equilibrium"}
+
+
+def test_no_step_strides_over_a_pole():
+    """Rosenzweig and MacArthur's prey and predator. Below a = 13/21 they settle, and neither is ever negative."""
+    equations = {"x": "x*(1 - x/(3*a)) - x*y/(1 + x)", "y": "x*y/(1 + x) - 0.3*y"}
+    system = flow(equations, {"x": 1, "y": 1}, {"a": 0.3})
+    assert set(cv.sweep(system, {"a": np.linspace(0.15, 0.6, 500)}).regimes) == {"equilibrium"}
+    run = cv.simulate(system, 3000)
+    assert run.states[-1] == pytest.approx([3 / 7, (1 - 3 / 7 / 0.9) * 10 / 7], rel=1e-6)
+
+
+def test_chatter_on_a_moving_wall_does_not_diverge_in_a_sweep():
+    ball = cv.load_system("bouncing-ball").with_parameters(e=0.5)
+    assert set(cv.sweep(ball, {"Gamma": np.linspace(1, 1.2, 41)}).regimes) == {"periodic"}
+
+
+def test_sticking_gives_the_same_bits_whatever_runs_beside_it():
+    belt = flow({"x": "v", "v": "-x - sign(v - 0.2*a)/(1 + 3*abs(v - 0.2*a))"}, {"x": 1, "v": 0}, {"a": 1})
+    speeds = np.linspace(0.5, 1.5, 20)
+    together, apart = (cv.sweep(belt, {"a": each}, 100, tolerance=1e-7).exponents for each in (speeds, speeds[::7]))
+    np.testing.assert_array_equal(together[::7], apart)

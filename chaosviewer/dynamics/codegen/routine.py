@@ -72,10 +72,7 @@ def _compile(model: Model, is_alone: bool) -> Routine:
     try:
         with limited_effort(_MOST_EFFORT, too_large):
             holding = constraints.find_constraints(model)
-            programs = {
-                job: _expanded(program, job == layout.QUICK_STEP)
-                for job, program in _programs(model, holding, is_alone).items()
-            }
+            programs = {job: _expanded(program) for job, program in _programs(model, holding, is_alone).items()}
     except ArithmeticError:
         raise ChaosViewerError("The derivatives of these equations have no finite value.") from None
     if sum(len(program.nodes()) for program in programs.values()) > MAX_INSTRUCTIONS:
@@ -120,11 +117,11 @@ def _programs(model: Model, holding: list[constraints.Constraint], is_alone: boo
     return programs
 
 
-def _expanded(program: Program, is_quick: bool) -> Program:
+def _expanded(program: Program) -> Program:
     once, each = (
         {name: value for name, value in part.items() if value is not name}
         for part in (program.once, program.each_tangent)
     )
     is_large = sum(node.op in LONG_FUNCTIONS for node in program.nodes()) > _MOST_WRITTEN_OUT
-    values = fused(expand([*once.values(), *each.values()], LONG_FUNCTIONS if is_large else (), is_quick=is_quick))
+    values = fused(expand([*once.values(), *each.values()], LONG_FUNCTIONS if is_large else ()))
     return Program(assign(list(once), values[: len(once)]), assign(list(each), values[len(once) :]))

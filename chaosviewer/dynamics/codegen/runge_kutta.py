@@ -37,8 +37,7 @@ from chaosviewer.systems.expressions import (
 )
 from chaosviewer.systems.model import TIME, Model
 
-_WEIGHT_OF_MISSES = 0.1
-_ROUNDING = 1e-8  # at most, even in a very steep part
+_ROUNDING = 1e-14
 _WEIGHT_OF_CHANGE = 1e-2
 _BOUNDED = ("tanh", "atan")
 
@@ -144,15 +143,23 @@ def _state_step(model: Model, tableau: Tableau, field: Sequence[Expr], watched: 
     real, later_sizes = (substitute(each, at(1, end)) for each in (steep, sizes))
     scales = (1 / (a + b + 1e-140) for a, b in zip(sizes, later_sizes, strict=True))
     shares = (abs(one - other) * scale for one, other, scale in zip(real, end[size + 1 :], scales, strict=True))
-    # Unlike the other errors, a miss is that of the solution which is kept. So it weighs more, unless it is rounding.
     missed = [
-        apply("max", tableau.slack * _WEIGHT_OF_MISSES * share, tableau.strictness * (share - _ROUNDING))
-        for share in shares
+        tableau.strictness * apply("max", share - _ROUNDING * condition, 0)
+        for share, condition in zip(shares, _conditions(steep), strict=True)
     ]
     if missed:
         once[symbol("error", size)] = dot(missed, missed)
     once |= assign(list(watched), substitute(list(watched.values()), at(1, end)))
     return _Step(once, end[:size], errors, places)
+
+
+def _conditions(steep: Sequence[Expr]) -> list[Expr]:
+    """How much each part magnifies rounding, which no shorter step would reduce."""
+    inner = [part.args[0] if part.op == "pow" else part.args[-1] for part in steep]
+    return [
+        1 + (size if part.op in _BOUNDED else size / (abs(value) + 1e-140))
+        for part, value, size in zip(steep, inner, term_sizes(inner, noise={}), strict=True)
+    ]
 
 
 def _steep_parts(model: Model) -> list[Expr]:

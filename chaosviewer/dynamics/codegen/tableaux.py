@@ -15,7 +15,7 @@ _SMALL_FIELD = 400
 class Tableau(NamedTuple):
     """`errors` weighs the stages into the error of a cruder solution, which is kept below `slack` times the tolerance.
 
-    An error that is known, not estimated, counts `strictness` times.
+    What a steep part misses is a real error, not that of the cruder solution. It counts `strictness` times.
     A step then misstates the log growth by about `bias` tolerances, as seen in the zero exponents of flows.
     The tangents stay well conditioned for `steps_per_tick` steps.
     """
@@ -51,7 +51,7 @@ CASH_KARP = Tableau(
     weights=(37 / 378, 0, 250 / 621, 125 / 594, 0, 512 / 1771),
     errors=(-277 / 64512, 0, 6925 / 370944, -6925 / 202752, -277 / 14336, 277 / 7084),
     slack=1.0,
-    strictness=0.0,
+    strictness=0.1,
     bias=0.3,
     steps_per_tick=12,
     steering=Steering(pull=0.4, damping=0.0, patience=0.35),  # contacts come without warning

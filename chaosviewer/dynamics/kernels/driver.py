@@ -119,7 +119,7 @@ def _start(
     perform(pack, layout.FIND_MODES, 0, pack.state, pack.spare)
     perform(pack, layout.FIELD, pack.tangents, pack.state, pack.slopes)
     stepping.measure_rounding(pack, every_lane(size, 0.0))
-    events.refresh(pack)
+    events.refresh(pack, running(pack))
     for index in range(pack.surface_count):
         if surfaces[index, 0] == layout.IMPACT:
             ticks.end_runs(pack, surface_rows(pack, index)[layout.GAP] < -1e-12 * size, layout.BEYOND_WALL)
@@ -164,7 +164,7 @@ def _step(pack: Pack, settings: Settings, surfaces: Integers, records: Records, 
         jumps, hits = events.land(pack, surfaces, fired, sliver)
         run[LAST_EVENT] = where(fired >= 0.0, run[TIME], run[LAST_EVENT])
         recording.note_impacts(pack, settings, records.marks, records.impact_times, first, hits)
-        events.cross(pack, surfaces, jumps)
+        events.cross(pack, surfaces, fired >= 0.0, jumps)
 
 
 @inlined
@@ -187,7 +187,7 @@ def _tick(pack: Pack, settings: Settings, records: Records, first: int) -> None:
     if bits(held):
         orthonormalize(pack, held, True)
     if pack.surface_count:
-        events.refresh(pack)
+        events.refresh(pack, running(pack))
     pack.context[layout.CLOCK] = pack.run[TIME]
     perform(pack, layout.FIELD, pack.tangents if settings.is_map else 0, pack.state, pack.slopes)
     stepping.measure_rounding(pack, pack.run[TIME] - pack.run[LAST_TICK])

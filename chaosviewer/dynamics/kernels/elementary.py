@@ -30,12 +30,11 @@ _EXP_LIMIT = 600.0
 _LONGEST_PRODUCT = 64
 
 
-def expand(roots: Sequence[Expr], keep: Container[str] = (), *, is_quick: bool = False) -> list[Expr]:
-    """`roots` with only the operations that have instructions, and those to `keep`. Quick sines have 10 digits."""
-    expansions = _EXPANSIONS | _QUICK_EXPANSIONS if is_quick else _EXPANSIONS
+def expand(roots: Sequence[Expr], keep: Container[str] = ()) -> list[Expr]:
+    """`roots` with only the operations that have instructions, and those to `keep`."""
 
     def expansion(node: Expr, args: list[Expr]) -> Expr | None:
-        return expansions[node.op](*args) if node.op in expansions and node.op not in keep else None
+        return _EXPANSIONS[node.op](*args) if node.op in _EXPANSIONS and node.op not in keep else None
 
     return rewrite(roots, expansion)
 
@@ -167,8 +166,4 @@ _EXPANSIONS: dict[str, Callable[..., Expr]] = {
     "log": _log,
     "pow": _pow,
     "sign": lambda x: select(x > 0, 1, select(x < 0, -1, x)),
-}
-_QUICK_EXPANSIONS: dict[str, Callable[..., Expr]] = {
-    "sin": lambda x: _sine(*_reduced(x, 0), terms=6),
-    "cos": lambda x: _sine(*_reduced(x, 0.5), terms=6),
 }

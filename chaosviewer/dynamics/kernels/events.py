@@ -14,13 +14,14 @@ _TOUCHING = 1e-7
 
 
 @helper
-def refresh(pack: Pack) -> None:
-    """Bring the gaps up to date with the state."""
+def refresh(pack: Pack, chosen: Mask) -> None:
+    """Bring the chosen lanes' gaps up to date with the state."""
     pack.context[CLOCK] = pack.run[TIME]
     perform(pack, layout.WATCH, 0, pack.state, pack.spare)
     for index in range(pack.surface_count):
         surface = surface_rows(pack, index)
-        surface[layout.START_GAP], surface[layout.START_RATE] = surface[GAP], surface[RATE]
+        surface[layout.START_GAP] = where(chosen, surface[GAP], surface[layout.START_GAP])
+        surface[layout.START_RATE] = where(chosen, surface[RATE], surface[layout.START_RATE])
 
 
 @inlined
@@ -45,7 +46,7 @@ def land(pack: Pack, surfaces: Integers, fired: Lanes, sliver: Lanes) -> tuple[M
 
 
 @helper
-def cross(pack: Pack, surfaces: Integers, jumps: Mask) -> None:
+def cross(pack: Pack, surfaces: Integers, lands: Mask, jumps: Mask) -> None:
     """Carry the state and the tangents over the fired surfaces."""
     pack.context[CLOCK] = pack.run[TIME]
     if bits(jumps):
@@ -58,13 +59,13 @@ def cross(pack: Pack, surfaces: Integers, jumps: Mask) -> None:
             vector, delay = tangent_rows(pack, pack.state, index), pack.tangent_results[index]
             for r in range(pack.variables):
                 vector[r] = where(jumps, vector[r] + (pack.slopes[r] - pack.spare[r]) * delay, vector[r])
-        refresh(pack)
+        refresh(pack, jumps)
         _capture(pack, surfaces, jumps)
         _release(pack, jumps)
         project(pack, jumps)
         # The volume that a jump takes is exact, so it counts on both sides of the check against the divergence.
         pack.state[pack.variables] += orthonormalize(pack, jumps, True)
-    refresh(pack)
+    refresh(pack, lands)
 
 
 @inlined

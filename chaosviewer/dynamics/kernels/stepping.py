@@ -50,11 +50,10 @@ def attempt(pack: Pack, job: int, h: Lanes) -> Lanes:
         moved = maximum(maximum(motion[RECENT], h * motion[SLOWEST]), abs(pack.trial[r] - pack.state[r]))
         error = pack.errors[r] / maximum(least, moved)
         total += error * error
-    if pack.tangents:
-        of_tangents = pack.errors[pack.variables]
-        for index in range(pack.tangents):
-            of_tangents += pack.tangent_results[index]
-        total += of_tangents
+    rest = pack.errors[pack.variables]  # of the steep parts
+    for index in range(pack.tangents):
+        rest += pack.tangent_results[index]
+    total += rest
     if pack.tangents == pack.variables:
         # Between QR steps the tangents lean together and hide the direction that contracts fastest.
         size = pack.variables

@@ -14,6 +14,7 @@ from chaosviewer.dynamics.kernels.pack import (
     PEAK,
     RECENT,
     SIZE_LIMIT,
+    SLOWEST,
     SPEED_TREND,
     SPEED_TURNS,
     STALLED_TICKS,
@@ -28,6 +29,7 @@ _PILOT_STEPS = 300_000
 _PILOT_CONTRACTION, _PILOT_EXPANSION = -40.0, 200.0
 _LONGEST_STALL = 200
 _FIRST_PACE_CHECK = 1 << 15  # ticks
+_NOISE_MARGIN = 30  # times a derivative's rounding error
 _UNDERFLOW = 1e-100
 
 
@@ -46,7 +48,8 @@ def inspect_motion(pack: Pack, is_map: bool) -> tuple[Lanes, Mask]:
         end_runs(pack, ~(size < pack.run[SIZE_LIMIT]), layout.BLEW_UP)
         rate = abs(pack.slopes[r] - pack.state[r] if is_map else pack.slopes[r])
         speed, motion[PEAK] = maximum(rate, speed), maximum(motion[PEAK], motion[RECENT])
-        excess = maximum(rate * span - 1e-8 * motion[PEAK] - 1e-12 * size, excess)
+        noise = _NOISE_MARGIN * motion[SLOWEST] * pack.plan[layout.TOLERANCE]
+        excess = maximum((rate - noise) * span - 1e-8 * motion[PEAK] - 1e-12 * size, excess)
         # Motion far below what has been is rounding noise, and must not shorten the steps.
         motion[RECENT] = maximum(motion[RECENT], 1e-6 * motion[PEAK] + 1e-8 * size)
         pack.state[r] = where(size < _UNDERFLOW, 0.0, pack.state[r])
