@@ -59,7 +59,7 @@ def scaling() -> None:
         ("sweep duration", partial(sweep, 256, 1000), partial(sweep, 256, 10_000)),
         ("simulated samples", partial(cv.simulate, LORENZ, 1000, 0), partial(cv.simulate, LORENZ, 10_000, 0)),
     ):
-        (seconds, megabytes), (more_seconds, more_megabytes) = cost(usual, 1), cost(larger, 1)
+        (seconds, megabytes), (more_seconds, more_megabytes) = cost(usual, 4), cost(larger, 4)
         print(
             f"Ten times the {title}: {more_seconds / seconds:.1f}x the time, {megabytes:.1f} to {more_megabytes:.1f} MB"
         )
