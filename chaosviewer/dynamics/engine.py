@@ -28,7 +28,7 @@ class Job:
     tangents: int = 0
     is_fixed_step: bool = False
     is_pilot: bool = False
-    is_coarse: bool = False  # no tolerance is below FINEST_QUICK_TOLERANCE
+    is_coarse: bool = False  # the quick step is good enough
     steps_per_tick: int | None = None
     section: int = layout.NO_SECTION
     section_variable: int = 0

@@ -37,7 +37,7 @@ class Request:
     qr_interval: float | None = None
     tolerance: float | None = None
     precision: float = 0.2
-    may_be_coarse: bool = True
+    may_be_coarse: bool = True  # on the first pass, which may then take the quick step
     keeps_history: bool = False
     samples: int = 0
     samples_per_cycle: float = 25

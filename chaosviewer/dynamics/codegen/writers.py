@@ -75,8 +75,8 @@ class Writer(ABC):
     def _run(self, nodes: list[Expr], results: dict[Expr, Expr], column: Any, values: dict[Expr, Any]) -> None:
         builder, spread = self.builder, dict[Expr, Any]()
 
-        def value_of(node: Expr, is_per_tangent: bool) -> Any:
-            if not is_per_tangent or values[node].type.count == self.tangent_width:
+        def value_of(node: Expr, for_tangents: bool) -> Any:
+            if not for_tangents or values[node].type.count == self.tangent_width:
                 return values[node]
             if node not in spread:
                 number = builder.extract_element(values[node], self.whole(0))
@@ -130,9 +130,8 @@ class SideBySide(Writer):
     def write(self, live: Any) -> None:
         builder, whole, blocks = self.builder, self.whole, self.blocks
         # Two registers of doubles fill one of singles, and give a small system enough independent work.
-        width = self.run_width = self.tangent_width = _REGISTER * (
-            2 if self.is_small and _has_widest_registers() else 1
-        )
+        registers = 2 if self.is_small and _has_widest_registers() else 1
+        width = self.run_width = self.tangent_width = registers * _REGISTER
         # A count that LLVM cannot know, or it would unroll the loop and compile each program several times.
         has_more = cgutils.is_not_null(builder, builder.lshr(live, whole(width)))
         with cgutils.for_range(builder, builder.select(has_more, whole(self.row // width), whole(1))) as part:

@@ -20,7 +20,7 @@ ROUNDING = 7  # target = each derivative's rounding error in units of the precis
 QUICK_STEP = 8  # a STEP with a full set of tangents, whose matrix is found in single precision
 
 # The context: these rows, SURFACE_ROWS for each surface, the parameters, an error for each variable, what the
-# Jacobian missed, and a result for each tangent: its squared relative error after a STEP, its delay after a JUMP.
+# steep parts missed, and a result for each tangent: its squared relative error after a STEP, its delay after a JUMP.
 CLOCK, STEP_SIZE, SELECTED, CONTEXT_ROWS = range(4)
 MODE, FIRED, GAP, RATE, START_GAP, START_RATE, PEAK_GAP, PEAK_MARGIN, PEAK_RATE, SURFACE_ROWS = range(10)
 
