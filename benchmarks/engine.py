@@ -75,7 +75,7 @@ def multiply_and_add(memory: Floats, rounds: int) -> None:
 
 
 def peak() -> None:
-    memory, rounds = engine.aligned_rows(4 * layout.PACKS + 2), 10**7
+    memory, rounds = engine.aligned_rows(4 * layout.PACKS), 10**7
     memory[:] = 0.5
     most = 2 * 3 * layout.BATCH * rounds / best_time(partial(multiply_and_add, memory, rounds))
     nodes = quick_step(LORENZ.model, tableau_for(LORENZ.model), LORENZ.model.field, {}).nodes()

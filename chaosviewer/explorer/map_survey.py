@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from chaosviewer.arrays import Booleans, Floats, Integers
+from chaosviewer.dynamics.kernels.layout import BATCH
 from chaosviewer.dynamics.regime import Regime
 from chaosviewer.errors import ChaosViewerError
 from chaosviewer.explorer.classes import Classify
@@ -37,7 +38,6 @@ from chaosviewer.work import Progress, Stop, map_pieces
 if TYPE_CHECKING:
     from chaosviewer.learning.weights import Model
 
-_LANES = 32
 _PICTURE_SECONDS = 0.1
 _CLEARLY_POSITIVE = 6  # errors
 _FIRST_SHARE = 0.6  # of the progress bar, where a second pass follows
@@ -198,8 +198,8 @@ def _batches(places: Integers, largest: int, *, is_watched: bool) -> Iterator[In
     """Small at first, for an early picture, and then large enough to keep the engine's lanes full."""
     first = 0
     while first < len(places):
-        size = min(max(first // 4, _LANES), largest) if is_watched else min(largest, 8 * _LANES)
-        size -= size % _LANES
+        size = min(max(first // 4, BATCH), largest) if is_watched else min(largest, 8 * BATCH)
+        size -= size % BATCH
         yield places[first : first + size]
         first += size
 

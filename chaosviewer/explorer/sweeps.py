@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from chaosviewer.arrays import Floats, Integers
+from chaosviewer.dynamics.kernels.layout import BATCH
 from chaosviewer.dynamics.sections import Section
 from chaosviewer.explorer.classes import classify_points
 from chaosviewer.explorer.cuts import axis_label, plotted_variable, section_of
@@ -26,7 +27,6 @@ DIAGRAM_COLUMNS = 1024
 STRIP_POINTS = 128
 EXPONENTS_DRAWN = 4
 COLUMN_POINTS = 320
-_LANES = 32
 _CURVE_FIRST_SECONDS = 0.7
 
 
@@ -119,7 +119,7 @@ def _fill(
 ) -> Result:
     """`measure` gives a tuple for each value, and `assemble` takes the values and a list for each field."""
     wanted = lattice(request.system.range_of(request.name), request.span, count)
-    for values, rows in refine(wanted, _known(kind, request.subject), measure, _LANES * available_cores()):
+    for values, rows in refine(wanted, _known(kind, request.subject), measure, BATCH * available_cores()):
         result = assemble(values, *map(list, zip(*rows, strict=True)))
         job.progress(len(values), len(wanted))
         if len(values) < len(wanted):
